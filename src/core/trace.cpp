@@ -154,10 +154,13 @@ Trace chained(const std::vector<Trace>& jobs) {
       if (known == whole.executors.end()) whole.executors.push_back(std::move(executor));
     }
     const int first = static_cast<int>(whole.stages.size());
+    int first_query = 0;
+    for (const Stage& stage : whole.stages) first_query = std::max(first_query, stage.sql.query + 1);
     for (Stage stage : job->stages) {
       stage.id = static_cast<int>(whole.stages.size());
       for (int& parent : stage.parents) parent += first;
       if (stage.cache_source >= 0) stage.cache_source += first;
+      if (stage.sql.query >= 0) stage.sql.query += first_query;
       if (stage.submitted_s) *stage.submitted_s += offset_s;
       if (stage.completed_s) *stage.completed_s += offset_s;
       for (Task& task : stage.tasks) {

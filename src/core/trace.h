@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -47,6 +48,16 @@ struct StageTotals {
   StageTotals& operator+=(const StageTotals& other);
 };
 
+/// What tells the stages of Spark SQL apart, since most of them share a name. It is known before they start.
+struct SqlPlace {
+  int query = -1;          ///< The same for all stages of one query in one trace; -1 outside SQL.
+  int shuffles_read = 0;   ///< None for a scan, two for a join of shuffled sides.
+  uint32_t operators = 0;  ///< A bit for each kind, which some share; none where the log does not say.
+  uint32_t pieces = 0;     ///< Spark fuses most operators into pieces, and numbers a query's: a bit for each.
+
+  bool operator==(const SqlPlace&) const = default;
+};
+
 /// All attempts of a stage together.
 struct Stage {
   int id = 0;
@@ -64,6 +75,7 @@ struct Stage {
   StageTotals totals;
   int cache_source = -1;  ///< The stage that built cached data which this one reads again.
   double cached_mb = 0;   ///< All that the job wanted to keep in memory while this stage ran.
+  SqlPlace sql;
 };
 
 struct Executor {

@@ -12,6 +12,7 @@
 #include "history/json_fields.h"
 #include "history/settings.h"
 #include "history/spark_cache.h"
+#include "history/spark_sql.h"
 #include "history/spark_task.h"
 
 namespace pacer {
@@ -251,7 +252,11 @@ class SparkLog::Builder {
     for (const json::Value& info : json::items(event["Stage Infos"]))
       by_id.emplace(json::integer(info["Stage ID"]), info);
     int last = -1;
-    for (const auto& [id, info] : by_id) last = declare(info);
+    for (const auto& [id, info] : by_id) {
+      last = declare(info);
+      Stage& stage = trace_.stages[last];
+      if (stage.attempts == 0) stage.sql = sql_place_of(event, info);
+    }
     jobs_[json::integer(event["Job ID"])] = last;
   }
 

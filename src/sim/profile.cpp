@@ -253,7 +253,8 @@ Workload workload_of(const Trace& trace) {
         .source = static_cast<int>(&stage - trace.stages.data()),
         .partitioning = partitioning_of(stage, count_of(tasks), trace, workload.shape),
         .read_mb_per_task = (stage.totals.input_mb + stage.totals.shuffle_read_mb) / count_of(stage.tasks),
-        .shuffle_write_mb = stage.totals.shuffle_write_mb};
+        .shuffle_write_mb = stage.totals.shuffle_write_mb,
+        .sql = stage.sql};
     const std::vector<bool> first = first_on_slot(tasks, trace.executors);
     if (stage.kind == StageKind::Reduce) {
       const double maps_ended_s = ran.front().stage->kind == StageKind::Map ? ran.front().ended_s : 0;

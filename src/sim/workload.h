@@ -67,6 +67,7 @@ struct StageWork {
   Stretch stretch;
   double read_mb_per_task = 0;
   double shuffle_write_mb = 0;
+  SqlPlace sql;
 
   // A reduce stage may start before its one input, the maps, has ended.
   double slow_start = 1;       ///< The share of maps that must be done first.

@@ -29,9 +29,10 @@ void from_json(const json& in, Task& t) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageTotals, input_mb, output_mb, shuffle_read_mb,
                                                 shuffle_write_mb, spill_mb, cpu_s, gc_s, shuffle_write_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SqlPlace, query, shuffles_read, operators, pieces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stage, id, name, kind, parents, task_count, attempts, skipped,
                                                 submitted_s, completed_s, tasks, totals, cache_source,
-                                                cached_mb)
+                                                cached_mb, sql)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Executor, id, host, slots, reduce_slots, storage_mb, added_s,
                                                 removed_s, lost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trace, engine, engine_version, app_id, attempt, name,

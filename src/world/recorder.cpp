@@ -34,7 +34,8 @@ void Recorder::stage_started(int stage, double at_s) {
                                                     .kind = work.kind,
                                                     .task_count = work.tasks.count(),
                                                     .attempts = 1,
-                                                    .submitted_s = at_s});
+                                                    .submitted_s = at_s,
+                                                    .sql = work.sql});
   for (const int input : work.inputs) started.parents.push_back(positions_[input]);
 }
 

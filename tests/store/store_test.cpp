@@ -32,6 +32,12 @@ TEST_F(Stored, RunsComeBackWhole) {
   EXPECT_EQ(encode_trace(*back.trace), encode_trace(*whole.trace));
 }
 
+TEST(StoredTrace, KeepsAStagesPlaceInItsQuery) {
+  const Trace trace{
+      .stages = {{.sql = {.query = 3, .shuffles_read = 2, .operators = 1U << 31, .pieces = 6}}}};
+  EXPECT_EQ(decode_trace(encode_trace(trace)).stages.at(0).sql, trace.stages[0].sql);
+}
+
 TEST_F(Stored, OneApplicationIsOneRunInItsBestCopy) {
   EXPECT_EQ(store.history().add({cut}), 1);
   store.history().move("etl", "renamed");

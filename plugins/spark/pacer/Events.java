@@ -40,6 +40,8 @@ final class Events {
       "spark.kubernetes.executor.node.selector.node.kubernetes.io/instance-type",
       "spark.kubernetes.node.selector.node.kubernetes.io/instance-type");
   private static final int LONGEST_SETTING = 64;
+  /** The operators of more could make a line longer than pacer takes. */
+  private static final int MOST_STAGES_DESCRIBED = 100;
   private static final List<String> HARMLESS_CANCELLATIONS =
       Arrays.asList("Adaptive query execution has replanned", "SQL query has completed");
   private static final List<String> ORDERLY_REMOVALS = Arrays.asList("decommission", "killed by driver", "idle");
@@ -115,8 +117,15 @@ final class Events {
 
   static Line jobStart(SparkListenerJobStart event) throws IOException, ReflectiveOperationException {
     Line line = new Line("SparkListenerJobStart").number("Job ID", event.jobId());
+    String query = Sql.queryOf(event.properties());
+    if (query != null) line.object("Properties").text(Sql.QUERY, query).end();
     line.number("Submission Time", event.time()).list("Stage Infos");
-    for (StageInfo stage : stagesOf(event)) declare(line.item(), stage).end();
+    List<StageInfo> stages = stagesOf(event);
+    for (StageInfo stage : stages) {
+      declare(line.item(), stage);
+      if (query != null && stages.size() <= MOST_STAGES_DESCRIBED) describe(line, stage);
+      line.end();
+    }
     return line;
   }
 
@@ -168,6 +177,14 @@ final class Events {
     line.number("Number of Tasks", stage.numTasks()).list("Parent IDs");
     for (int parent : parentsOf(stage)) line.item(parent);
     return line.end();
+  }
+
+  private static void describe(Line line, StageInfo stage) throws IOException, ReflectiveOperationException {
+    line.list("RDD Info");
+    for (String operator : Sql.operatorsOf(rddsOf(stage))) {
+      line.item().text("Scope", "{\"name\":\"" + operator + "\"}").end();
+    }
+    line.end();
   }
 
   private static String phraseIn(String text, List<String> phrases, String otherwise) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -176,6 +177,17 @@ public final class Units {
     }
     SparkListenerExecutorRemoved removed = new SparkListenerExecutorRemoved(1, "7", "exit 137, env secret");
     same("lost", Json.MAPPER.readTree(Events.executorRemoved(removed, false).finish()).path("Removed Reason").asText());
+  }
+
+  static void testOfSqlOnlyNumbersAndTheKindsOfOperatorsAreSent() {
+    same("Scan", Sql.operatorIn("Scan JDBCRelation((select * from t where key = 'secret')) [numPartitions=1]"));
+    same("WholeStageCodegen (12)", Sql.operatorIn("WholeStageCodegen (12)"));
+    same(true, Sql.operatorIn("'secret'") == null);
+    Properties job = new Properties();
+    job.setProperty(Sql.QUERY, "7");
+    same("7", Sql.queryOf(job));
+    job.setProperty(Sql.QUERY, "secret");
+    same(true, Sql.queryOf(job) == null && Sql.queryOf(null) == null);
   }
 
   static void testALongNameIsCutBetweenCharacters() throws Exception {
