@@ -23,6 +23,10 @@ int streak(std::optional<int> steps_before, bool goes_on) {
   return goes_on ? steps_before.value_or(0) + 1 : 0;
 }
 
+double steps_to_settle(const Lag& lag, Seconds period) {
+  return std::max(2.0, (lag.time_constant + lag.delay) / period);
+}
+
 /// Takes `response` one step on from where `line` left it, and brings `line` up to date.
 void advance(Response& response, DelayLine& line, double drive) {
   std::deque<double>& past = response.past();
@@ -100,7 +104,8 @@ class FeedbackStep {
     client_s_ = plant_.clients.gain / growth;
     const PiGains at_operating_point = tuned_pi(plant_, inputs.period);
     gains_ = {at_operating_point.kp * growth, at_operating_point.ki * growth};
-    settling_steps_ = std::max(2.0, (plant_.nodes.time_constant + plant_.nodes.delay) / inputs.period);
+    settling_steps_ = steps_to_settle(plant_.nodes, inputs.period);
+    slower_settling_steps_ = std::max(settling_steps_, steps_to_settle(plant_.clients, inputs.period));
   }
 
   Decision decide() && {
@@ -108,6 +113,7 @@ class FeedbackStep {
     const double more_clients = count_new_clients();
     const double for_clients = -client_s_ * more_clients / node_s_;
     run_pi(measured_s, more_clients, for_clients);
+    follow_upset();
     const int nodes = choose_nodes(more_clients, for_clients);
 
     Decision decision{.nodes = std::clamp(nodes, inputs_.min_nodes, inputs_.max_nodes)};
@@ -162,11 +168,25 @@ class FeedbackStep {
     return HoldTuning::slack_weight * (std::max(0.0, service_s) - target_s_);
   }
 
+  void follow_upset() {
+    const double kept = 1 - 1 / (HoldTuning::upset_memory * slower_settling_steps_);
+    state_.worst_error_s = std::max(std::abs(*state_.error_s), kept * state_.worst_error_s.value_or(0));
+    const double clients = seen_.service->clients;
+    state_.felt_clients = std::lerp(state_.felt_clients.value_or(clients), clients,
+                                    1 / steps_to_settle(plant_.clients, inputs_.period));
+  }
+
+  /// What clients that have already come will still add to the service time.
+  [[nodiscard]] double coming_s() const {
+    return std::max(0.0, client_s_ * (seen_.service->clients - *state_.felt_clients));
+  }
+
   int choose_nodes(double more_clients, double for_clients) {
     const double smooth = *state_.smooth_size;
     double needed = *state_.size + for_clients;
     if (resizing_ == Resizing::EveryNode) return whole(needed);
-    if (resizing_ == Resizing::OnEvents) return on_event(needed, smooth);
+    if (resizing_ == Resizing::OnEvents)
+      return guard_.applies() ? on_event(needed, smooth) : ahead_of_need(needed, smooth);
     if (feeds_forward())
       needed = std::max(smooth + for_clients, needed_next(smooth, client_s_ * more_clients));
     // It grows at once, and shrinks on events.
@@ -209,15 +229,39 @@ class FeedbackStep {
 
   /// A large gap is closed at once, and a small one only when it has lasted.
   int on_event(double needed, double smooth) {
-    const double large = large_gap(needed);
     state_.steps_off = streak(state_.steps_off, whole(smooth) != seen_.wanted);
-    const bool has_lasted = *state_.steps_off >= settling_steps_;
-    if (!has_lasted && std::abs(needed - seen_.wanted) < large) return seen_.wanted;
+    if (*state_.steps_off >= settling_steps_) return resize_to(smooth);
+    return std::abs(needed - seen_.wanted) < large_gap(needed) ? seen_.wanted : resize_to(needed);
+  }
+
+  /// With no guard to see a queue early, any wait for a gap to widen adds to the peak. So this saves resizes
+  /// by growing further than the PI, not later. Its steps go with the upset, so a large one takes no more of
+  /// them than a small one.
+  int ahead_of_need(double needed, double smooth) {
+    const double upset = *state_.worst_error_s / -node_s_;
+    const double coming = coming_s() / -node_s_;
+    const double most_lead = HoldTuning::most_lead * large_gap(needed);
+
+    // A rise that new clients account for is not the sensor's noise.
+    const bool is_expected = coming_s() > HoldTuning::tolerated_excess * target_s_;
+    const double jitter = HoldTuning::growth_gap_per_jitter * gains_.kp * plant_.noise_s;
+    const double slight = HoldTuning::growth_gap_per_upset * upset;
+    const double least_gap = is_expected ? slight / 2 : std::max(slight, jitter);
+    if (whole(needed) > seen_.wanted && needed - seen_.wanted >= least_gap) {
+      const double lead = std::max(coming, HoldTuning::lead_per_upset * upset);
+      return resize_to(needed + std::min({lead, most_lead, HoldTuning::most_lead_share * needed}));
+    }
+
+    state_.steps_off = streak(state_.steps_off, whole(smooth) != seen_.wanted);
+    const double patience = smooth < seen_.wanted ? HoldTuning::shrink_patience : 1;
+    if (*state_.steps_off >= patience * slower_settling_steps_) return resize_to(smooth);
+    const double kept = std::max(needed, smooth) + std::min(coming, most_lead);
+    return seen_.wanted - kept < std::max(most_lead, upset) ? seen_.wanted : resize_to(kept);
+  }
+
+  int resize_to(double needed) {
     state_.steps_off = 0;
-    if (has_lasted) return whole(smooth);
-    // A need that is rising will have risen further by the next event.
-    const bool is_rising = needed > seen_.wanted && !guard_.applies();
-    return whole(is_rising ? needed + large / 3 : needed);
+    return whole(needed);
   }
 
   const ControllerInputs& inputs_;
@@ -233,7 +277,8 @@ class FeedbackStep {
   double node_s_ = 0;    ///< What one more node adds to the service time at this size: less than zero.
   double client_s_ = 0;  ///< Likewise for a client.
   PiGains gains_;
-  double settling_steps_ = 0;
+  double settling_steps_ = 0;         ///< After a change in the nodes.
+  double slower_settling_steps_ = 0;  ///< After one in the nodes or in the clients.
 };
 
 }  // namespace

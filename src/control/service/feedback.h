@@ -22,7 +22,9 @@ struct FeedbackState {
   std::optional<double> size;         ///< The PI's own, without what feedforward adds.
   std::optional<double> smooth_size;  ///< The same, lagging.
   std::optional<double> error_s;
+  std::optional<double> worst_error_s;  ///< Either way; it rises at once and fades slowly.
   std::optional<double> clients_at_start;
+  std::optional<double> felt_clients;  ///< The clients, lagging as their effect does.
 
   // For how many steps in a row:
   std::optional<int> steps_away;      ///< the cluster has been far from the plant's operating point;
@@ -40,7 +42,9 @@ struct FeedbackState {
     fields.number("size", size);
     fields.number("smooth", smooth_size);
     fields.number("error", error_s);
+    fields.number("worst_error", worst_error_s);
     fields.number("clients_at_start", clients_at_start);
+    fields.number("felt_clients", felt_clients);
     fields.number("steps_away", steps_away);
     fields.number("steps_off", steps_off);
     fields.number("steps_at_limit", steps_at_limit);

@@ -4,7 +4,8 @@ namespace pacer {
 
 /// The constants of the controllers `pi`, `event` and `strict`. The rules for busy nodes were tuned on the
 /// simulated backtest of two public days of Facebook's Hadoop traces, the same days for which docs/holding.md
-/// gives its figures. How the others were found is not recorded.
+/// gives its figures. Those for events without busy nodes and for small clusters were chosen on random plants
+/// like those of tests/control/service. How the others were found is not recorded.
 struct HoldTuning {
   // Shares of the target.
   static constexpr double tolerated_excess = 0.012;
@@ -21,6 +22,16 @@ struct HoldTuning {
 
   /// The share of the way to the PI's size that the smoothed size goes in a step.
   static constexpr double smoothing_rate = 0.3;
+
+  // Events where the sensor does not know the busy nodes. An upset is the worst recent error, in nodes.
+  static constexpr double upset_memory = 4;       ///< In settling times.
+  static constexpr double shrink_patience = 1.5;  ///< Likewise.
+  static constexpr double growth_gap_per_upset = 0.2;
+  static constexpr double growth_gap_per_jitter = 2.5;
+  static constexpr double lead_per_upset = 0.3;
+  static constexpr double most_lead_share = 0.5;  ///< Of the need.
+  /// In large events: the most that the size may lead the need by, and so the least gap to shrink it at once.
+  static constexpr double most_lead = 1.5;
 
   // Fitting the plant again.
   static constexpr double far_from_operating_point = 1.4;  ///< As a ratio of nodes, or of clients.

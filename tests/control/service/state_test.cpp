@@ -38,6 +38,7 @@ TEST(ServiceState, KeepsAController) {
                        {"clients_at_start", 9}, {"steps_away", 3}, {"steps_off", 4},  {"steps_at_limit", 0},
                        {"nodes.0", 0.5},        {"nodes.11", 0},   {"clients.1", 6},  {"advice.2", -7},
                        {"last_clients", 12},    {"swing", 0.01},   {"busy", 18},      {"usual_clients", 11}};
+  stored.insert({{"worst_error", 5}, {"felt_clients", 11.5}});
   stored.insert(stored_plant.begin(), stored_plant.end());
   const auto state = restored<FeedbackState>(stored);
   EXPECT_EQ(state.size, 21.5);
