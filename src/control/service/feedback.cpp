@@ -114,7 +114,7 @@ class FeedbackStep {
     const double for_clients = -client_s_ * more_clients / node_s_;
     run_pi(measured_s, more_clients, for_clients);
     follow_upset();
-    const int nodes = choose_nodes(more_clients, for_clients);
+    const int nodes = without_spare(choose_nodes(more_clients, for_clients), measured_s, for_clients);
 
     Decision decision{.nodes = std::clamp(nodes, inputs_.min_nodes, inputs_.max_nodes)};
     decision.reason =
@@ -155,7 +155,9 @@ class FeedbackStep {
     const double explained_s = by_nodes_.output() + by_clients_.output();
     const double error_s = error_of(measured_s - explained_s);
     const double change = gains_.change(error_s, state_.error_s.value_or(error_s));
-    const double size = std::clamp(guard_.bounded(size_before + change), inputs_.min_nodes - for_clients,
+    // A size that stopped at the fewest nodes would never be low enough to let the last spare one go.
+    const double lowest = inputs_.min_nodes - HoldTuning::shrink_hysteresis;
+    const double size = std::clamp(guard_.bounded(size_before + change), lowest - for_clients,
                                    inputs_.max_nodes - for_clients);
     state_.error_s = error_s;
     state_.size = size;
@@ -223,8 +225,9 @@ class FeedbackStep {
     if (!guard_.applies())
       return std::max(HoldTuning::least_event_nodes, HoldTuning::large_event * target_s_ / -node_s_);
     const double divisor = resizing_ == Resizing::Strictly ? HoldTuning::strict_event_divisor : 1;
-    return std::max(HoldTuning::least_event_nodes,
-                    HoldTuning::large_queue_event * std::max(needed, 1.0 * seen_.wanted) / divisor);
+    double least = HoldTuning::least_event_nodes;
+    if (needed > seen_.wanted) least = std::min(least, HoldTuning::small_event_share * seen_.wanted);
+    return std::max(least, HoldTuning::large_queue_event * std::max(needed, 1.0 * seen_.wanted) / divisor);
   }
 
   /// A large gap is closed at once, and a small one only when it has lasted.
@@ -262,6 +265,38 @@ class FeedbackStep {
   int resize_to(double needed) {
     state_.steps_off = 0;
     return whole(needed);
+  }
+
+  /// The PI goes on from where it would be had it let them go itself.
+  int without_spare(int nodes, double measured_s, double for_clients) {
+    if (seen_.wanted > HoldTuning::small_cluster) {
+      state_.spare = {};
+      return nodes;
+    }
+    const std::optional<int> of_use = nodes_of_use(small_cluster(measured_s), *seen_.service, state_.spare);
+    if (!of_use) {
+      if (nodes != seen_.wanted) state_.spare = {};
+      return nodes;
+    }
+    const int kept = std::max(inputs_.min_nodes, std::min(nodes, *of_use));
+    state_.size = std::min(*state_.size, kept - HoldTuning::shrink_hysteresis - for_clients);
+    state_.smooth_size = state_.size;
+    state_.steps_off = 0;
+    return kept;
+  }
+
+  [[nodiscard]] SmallCluster small_cluster(double measured_s) const {
+    const int nodes = seen_.wanted;
+    // Where time goes inversely with size, each node that goes costs more than the one before.
+    const double steeper =
+        plant_.scales_with_size ? nodes / std::max(1.0, nodes - 1.0) * measured_s / target_s_ : 1;
+    // Long enough to see the whole of a job, and to have got a node back.
+    const Seconds idle_time = std::max({inputs_.target, plant_.nodes.delay, 2 * inputs_.period});
+    return {.nodes = nodes,
+            .is_on_target = measured_s <= inputs_.target.count(),
+            .has_room = nodes > inputs_.min_nodes && measured_s + coming_s() - node_s_ * steeper <= target_s_,
+            .room_steps = HoldTuning::room_patience * settling_steps_,
+            .idle_steps = idle_time / inputs_.period};
   }
 
   const ControllerInputs& inputs_;

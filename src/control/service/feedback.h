@@ -5,6 +5,7 @@
 
 #include "control/service/controller.h"
 #include "control/service/queue_guard.h"
+#include "control/service/spare_nodes.h"
 
 namespace pacer {
 
@@ -35,6 +36,7 @@ struct FeedbackState {
   DelayLine by_clients;
   DelayLine by_advice;
   QueueState queue;
+  SpareState spare;
 
   void stored_as(auto& fields) {
     fields.part(plant);
@@ -52,6 +54,7 @@ struct FeedbackState {
     fields.each("clients.", by_clients);
     fields.each("advice.", by_advice);
     queue.stored_as(fields);
+    spare.stored_as(fields);
   }
 };
 

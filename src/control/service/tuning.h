@@ -33,6 +33,14 @@ struct HoldTuning {
   /// In large events: the most that the size may lead the need by, and so the least gap to shrink it at once.
   static constexpr double most_lead = 1.5;
 
+  // Small clusters.
+  /// Up to this size, one node is as much as the share that a busy cluster keeps spare.
+  static constexpr int small_cluster = 5;
+  /// A lack of this share of the size is an event, even if that is under `least_event_nodes`.
+  static constexpr double small_event_share = 0.5;
+  /// In settling times: by then the service time shows nearly all of the last resize.
+  static constexpr double room_patience = 2;
+
   // Fitting the plant again.
   static constexpr double far_from_operating_point = 1.4;  ///< As a ratio of nodes, or of clients.
   static constexpr int refit_readings = 240;

@@ -106,5 +106,14 @@ TEST(ManyPlants, EventAlsoKeepsUpWithLoadThatTheClientsDoNotShow) {
   }
 }
 
+TEST(ManyPlants, EveryControllerComesBackToTheFewestNodesAllowed) {
+  for (int seed = 200; seed < 205; ++seed) {
+    const CrowdedPlant drawn = drawn_plant(seed);
+    const int fewest = static_cast<int>(drawn.plant.at_nodes) + 2;
+    for (const ControllerKind& kind : controller_kinds())
+      EXPECT_EQ(hold_crowd(drawn, kind.make, fewest).last_nodes, fewest) << kind.name << ", seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace pacer

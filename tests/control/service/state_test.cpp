@@ -39,6 +39,9 @@ TEST(ServiceState, KeepsAController) {
                        {"nodes.0", 0.5},        {"nodes.11", 0},   {"clients.1", 6},  {"advice.2", -7},
                        {"last_clients", 12},    {"swing", 0.01},   {"busy", 18},      {"usual_clients", 11}};
   stored.insert({{"worst_error", 5}, {"felt_clients", 11.5}});
+  stored.insert(
+      {{"steps_spare", 2}, {"steps_idle", 1}, {"fewest_idle", 2}, {"most_clients", 3}, {"most_busy", 1.5}});
+  stored.insert({{"ample_for_clients", 1}, {"ample_for_busy", 0.5}});
   stored.insert(stored_plant.begin(), stored_plant.end());
   const auto state = restored<FeedbackState>(stored);
   EXPECT_EQ(state.size, 21.5);
