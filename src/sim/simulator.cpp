@@ -32,7 +32,7 @@ Simulator::Simulator(const Workload& workload, SimulationListener* listener)
       maps.milestone = std::max(0, maps.count - maps_first);
       stage.overlapped = &maps;
     }
-    if (work.after.empty()) events_.push({work.gap_s, true, index});
+    if (work.after.empty()) events_.push({work.gap_s, Event::Kind::StageDue, index});
   }
 }
 
@@ -54,7 +54,7 @@ int Simulator::add_node(const Node& node) {
   if (node.ready_s <= now_s_)
     open_node(index);
   else
-    events_.push({node.ready_s, false, index});
+    events_.push({node.ready_s, Event::Kind::NodeReady, index});
   return index;
 }
 
@@ -161,6 +161,15 @@ bool Simulator::is_idle(int node) const {
                      [](const Slot& slot) { return slot.stage == nullptr; });
 }
 
+double Simulator::busy_until_s(int node) const {
+  const NodeState& state = nodes_[node];
+  double until_s = now_s_;
+  for (int i = state.first_slot; i < state.first_slot + state.node.slots + state.node.reduce_slots; ++i) {
+    if (slots_[i].stage != nullptr) until_s = std::max(until_s, slots_[i].end_s);
+  }
+  return until_s;
+}
+
 double Simulator::factor_of(const StageState& stage) const {
   return stage.work->scale * stage.work->stretch.factor(slot_count_, storage_mb_);
 }
@@ -224,6 +233,16 @@ void Simulator::launch_unusual(int slot_index, StageState& stage, int task) {
   earliest_.set(slot_index, slot.end_s);
   if (stage.next == stage.count && stage.redo.empty()) refresh_queue(stage);
   if (listener_ != nullptr) listener_->task_started(stage.index, task, slot.node, now_s_);
+  if (pause_at_ && has_launched(*pause_at_)) {
+    pause_at_.reset();
+    events_.push({now_s_, Event::Kind::Pause, 0});
+  }
+}
+
+bool Simulator::has_launched(int stages) {
+  while (launched_stages_ < stages && stages_[launched_stages_].next == stages_[launched_stages_].count)
+    ++launched_stages_;
+  return launched_stages_ >= stages;
 }
 
 inline void Simulator::end_task(int slot_index) {
@@ -290,7 +309,7 @@ void Simulator::end_stage(StageState& stage) {
     --follower.waiting_for;
     if (follower.waiting_for > 0) continue;
     if (follower.work->gap_s > 0)
-      events_.push({now_s_ + follower.work->gap_s, true, index});
+      events_.push({now_s_ + follower.work->gap_s, Event::Kind::StageDue, index});
     else
       start_stage(follower);
   }
@@ -314,13 +333,20 @@ void Simulator::run_until(double until_s) {
     now_s_ = std::max(now_s_, event_s);
     const Event event = events_.top();
     events_.pop();
-    if (event.is_stage)
+    if (event.kind == Event::Kind::Pause) return;
+    if (event.kind == Event::Kind::StageDue)
       start_stage(stages_[event.subject]);
     else
       open_node(event.subject);
     dispatch();
   }
   if (std::isfinite(until_s)) now_s_ = std::max(now_s_, until_s);
+}
+
+void Simulator::run_to_last_launch(int stages) {
+  if (has_launched(stages)) return;
+  pause_at_ = stages;
+  run_until(INFINITY);
 }
 
 std::optional<double> Simulator::end_s() const {

@@ -53,6 +53,9 @@ class Simulator {
 
   void run_until(double until_s);
 
+  /// Runs until the first `stages` have launched their last task.
+  void run_to_last_launch(int stages);
+
   /// Runs to the end and returns its time; infinite if no node is left to get there.
   double finish();
 
@@ -62,6 +65,9 @@ class Simulator {
   [[nodiscard]] std::optional<double> end_s() const;
   [[nodiscard]] double stage_end_s(int stage) const { return stages_[stage].ended_s; }
   [[nodiscard]] bool is_idle(int node) const;
+
+  /// When the tasks that it runs now will have ended.
+  [[nodiscard]] double busy_until_s(int node) const;
 
  private:
   struct StageState {
@@ -111,8 +117,10 @@ class Simulator {
   };
 
   struct Event {
+    enum class Kind { NodeReady, StageDue, Pause };
+
     double at_s;
-    bool is_stage;
+    Kind kind;
     int subject;
     auto operator<=>(const Event&) const = default;
   };
@@ -120,6 +128,7 @@ class Simulator {
   void end_task(int slot_index);
   void launch(int slot_index, StageState& stage);
   void launch_unusual(int slot_index, StageState& stage, int task);
+  [[nodiscard]] bool has_launched(int stages);
   void reach_milestone(StageState& stage);
   void end_stage(StageState& stage);
   void start_stage(StageState& stage);
@@ -146,6 +155,8 @@ class Simulator {
   double storage_mb_ = 0;
   int slot_count_ = 0;
   int stages_left_ = 0;
+  int launched_stages_ = 0;  ///< At least this many, from the first on, have launched all their tasks.
+  std::optional<int> pause_at_;
   bool capacity_changed_ = false;
 };
 

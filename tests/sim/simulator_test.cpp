@@ -40,6 +40,22 @@ Workload any_dag() {
   return workload;
 }
 
+TEST(Simulator, PausesAsAStagesLastTaskStarts) {
+  const Workload workload = chain({{10, 4, 3}, {5}});
+  Simulator simulator = on_nodes(workload, 2);
+  simulator.run_to_last_launch(1);
+  EXPECT_EQ(simulator.now_s(), 4);
+  EXPECT_EQ(simulator.busy_until_s(0) + simulator.busy_until_s(1), 10 + 7);
+}
+
+RC_GTEST_PROP(Simulator, PausingChangesNothing, ()) {
+  const Workload workload = any_dag();
+  const int nodes = *rc::gen::inRange(1, 10);
+  Simulator paused = on_nodes(workload, nodes);
+  for (int stages = 1; stages <= count_of(workload.stages); ++stages) paused.run_to_last_launch(stages);
+  RC_ASSERT(paused.finish() == on_nodes(workload, nodes).finish());
+}
+
 RC_GTEST_PROP(Simulator, StaysBetweenTheMakespanBounds, ()) {
   const Workload workload = any_dag();
   const Capacity capacity{*rc::gen::inRange(1, 40)};
