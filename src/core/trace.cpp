@@ -131,7 +131,9 @@ std::vector<Task> first_attempts(const Stage& stage) {
   for (const Task& task : stage.tasks) {
     if (is_new(task.partition)) tasks.push_back(task);
   }
-  std::ranges::stable_sort(tasks, {}, &Task::start_s);
+  std::ranges::stable_sort(tasks, {}, [](const Task& task) {
+    return std::pair{task.start_s, task.partition};
+  });
   return tasks;
 }
 

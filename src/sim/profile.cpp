@@ -18,6 +18,7 @@ constexpr double jvm_share_of_warmup = 0.3;
 /// A task that moves data this fast is bound by it.
 constexpr double io_bound_mb_per_s = 20;
 constexpr double most_contention = 0.8;
+constexpr double long_task_in_medians = 10;
 
 struct Recorded {
   const Stage* stage;
@@ -143,10 +144,24 @@ void split_off_shuffle(StageWork& work, std::vector<Task>& tasks, double maps_en
   work.shuffle_s = mean(later_s.empty() ? early_s : later_s);
 }
 
+/// Where a few long tasks hold most of the work, they run nearly alone on any cluster.
+int crowding_width(const Durations& tasks) {
+  const double long_above_s = long_task_in_medians * median(tasks.seconds());
+  double long_s = 0;
+  int long_tasks = 0;
+  for (const float time_s : tasks.seconds()) {
+    if (time_s <= long_above_s) continue;
+    long_s += time_s;
+    ++long_tasks;
+  }
+  return 2 * long_s > tasks.total_s() ? long_tasks : tasks.count();
+}
+
 /// Tasks that wait on shared disks and links show it: in their fetch and write times, and in taking
 /// longer for a byte than the luckiest of their stage did.
 Stretch contention_of(const Recorded& recorded, const StageWork& work, int slots) {
-  Stretch stretch{.width = work.tasks.count(), .recorded_running = 1.0 * std::min(slots, work.tasks.count())};
+  const int width = crowding_width(work.tasks);
+  Stretch stretch{.width = width, .recorded_running = 1.0 * std::min(slots, width)};
   const StageTotals& totals = recorded.stage->totals;
   const double work_s = work.tasks.total_s();
   if (work_s <= 0) return stretch;

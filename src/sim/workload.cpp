@@ -70,12 +70,13 @@ double Workload::join_s(int index, int count) const {
 void repartition(StageWork& stage, int count) {
   if (stage.tasks.count() == 0 || count == stage.tasks.count()) return;
   const double share = 1.0 * stage.tasks.count() / count;
+  const bool is_skewed = stage.stretch.width < stage.tasks.count();
   stage.tasks = stage.tasks.resampled(count);
   stage.scale *= share;
   stage.shuffle_s *= share;
   stage.first_shuffle_s *= share;
   stage.read_mb_per_task *= share;
-  stage.stretch.width = count;
+  stage.stretch.width = is_skewed ? task_count_near(stage.stretch.width / share) : count;
 }
 
 Workload with_input(Workload workload, double ratio) {
