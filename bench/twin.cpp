@@ -31,7 +31,7 @@ void twin(const Arguments& arguments) {
   Trial trial{{.truth = workload_of(*runs.at(0).trace), .boot = boot, .executor_start = spec.join - boot},
               {spec, &predictor}};
   trial.scenario.weather = {.slowdown = weather == "slowdown" ? factor : 1,
-                            .loses_a_node = weather == "kill",
+                            .nodes_lost = weather == "kill" ? 1 : 0,
                             .moment = Seconds{std::stod(arguments.at(5))},
                             .input = weather == "input" ? factor : 1};
   // These jobs make their own input, so their logs show no bytes; more of it is more of their widest stages'

@@ -38,7 +38,8 @@ Backtested run_backtest(const BacktestRequest& request, Services& services) {
   const TrialOptions untrained{.boot = request.boot,
                                .max_nodes = request.max_nodes,
                                .bill = bill_of(request.bill, Seconds{}, prices, services.reporter()),
-                               .confidence = request.confidence};
+                               .confidence = request.confidence,
+                               .is_rough = request.is_rough};
   TrialOptions options = untrained;
   if (std::ranges::any_of(policies, needs_training)) {
     options.train = [&](const Experience& known) {

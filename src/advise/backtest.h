@@ -17,6 +17,7 @@ struct BacktestRequest {
   Given<std::vector<std::string>> policies;  ///< Else hindsight, and all that need no training.
   int trials = 200;
   int seed = 1;
+  bool is_rough = false;           ///< The weather.
   std::optional<uint64_t> replay;  ///< A trial's seed.
   std::optional<Seconds> boot;
   std::optional<int> max_nodes;

@@ -168,6 +168,13 @@ Planned plan_for(const std::vector<KnownJob>& jobs, const Goal& goal, const Mark
   return planned;
 }
 
+bool has_a_schedule(const Planned& planned) {
+  const std::vector<ClusterPlan>& clusters = planned.advice.plan.clusters;
+  return planned.advice.feasible && planned.goal.deadline && planned.goal.lose == 0 && !planned.starts_late &&
+         planned.market.min_nodes < planned.market.max_nodes && clusters.size() == 1 &&
+         clusters.front().jobs.size() == 1;
+}
+
 Planned plan(const PlanRequest& request, Services& services) {
   PriceList prices{request.market.prices};
   Fitter fitter{services, prices, request.modelling};
@@ -176,7 +183,13 @@ Planned plan(const PlanRequest& request, Services& services) {
   Market market = market_of(request.market, PlanRequest::usual, prices, services.reporter());
   if (request.market.nodes) market.min_nodes = market.max_nodes = *request.market.nodes;
   market.types = types_for(request.market, prices.catalog(), jobs);
-  return plan_for(jobs, goal, market, request.search, prices.catalog());
+  Planned planned = plan_for(jobs, goal, market, request.search, prices.catalog());
+  if (has_a_schedule(planned)) {
+    const PlannedJob& job = jobs.front().planned;
+    const ClusterPlan& fixed = planned.advice.plan.clusters.front();
+    planned.steered = steered_plan(job, fixed, spec_for(job, fixed, goal, market));
+  }
+  return planned;
 }
 
 }  // namespace pacer

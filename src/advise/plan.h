@@ -6,6 +6,7 @@
 
 #include "advise/fitting.h"
 #include "advise/job_input.h"
+#include "advise/steered_plan.h"
 #include "plan/advice.h"
 
 namespace pacer {
@@ -52,7 +53,11 @@ struct Planned {
   /// For each cluster of the plan; empty if it runs no Spark log.
   std::vector<std::vector<std::string>> spark_flags;
   bool starts_late = false;  ///< A deadline has passed already, so the plan is to hurry.
+  std::optional<SteeredPlan> steered;
 };
+
+/// It is the plan of one job, which meets a deadline, and whose size is free.
+[[nodiscard]] bool has_a_schedule(const Planned& planned);
 
 [[nodiscard]] Planned plan(const PlanRequest& request, Services& services);
 

@@ -6,6 +6,7 @@
 #include "advise/missed_deadline.h"
 #include "core/statistics.h"
 #include "run/runs.h"
+#include "session/climate.h"
 #include "session/target_market.h"
 
 namespace pacer {
@@ -15,9 +16,6 @@ constexpr size_t runs_recalled = 5;
 constexpr int other_runs_searched = 50;
 constexpr int room_over_the_last_size = 2;
 constexpr Seconds least_exit_lag{1.5};
-constexpr Seconds shortest_period{1};
-constexpr Seconds longest_period{5};
-constexpr int decisions_within_a_deadline = 100;
 
 /// Only until an executor has been seen to come.
 Seconds guessed_arrival(const std::string& manager) {
@@ -121,7 +119,12 @@ PolicyInputs inputs_for(const AttachTerms& terms, const KnownJob& job, Seconds d
                .boot = began,
                .join = terms.arrival.value_or(arrival),
                .exit_lag = std::max(least_exit_lag, Seconds{median(waits.exit_lags_s)}),
-               .period = std::clamp(deadline / decisions_within_a_deadline, shortest_period, longest_period)};
+               .period = usual_period(deadline),
+               // On YARN a shuffle service keeps an executor's output.
+               .drain_awaits_readers = driver.manager != "yarn",
+               // Only Kubernetes ends an executor that is still starting.
+               .orders_are_binding = driver.manager != "kubernetes"};
+  spec = with_climate(std::move(spec), log, attached_target, job.planned.name);
   const SizeLimits limits = limits_for(terms, job, driver);
   spec.min_nodes = limits.least;
   spec.max_nodes = limits.most;

@@ -29,8 +29,15 @@ SteeredEstimate if_steered(const Trace& trace, PolicyInputs inputs, const Tariff
   const Seconds span = std::max(time_on(spec.max_nodes), std::min(spec.deadline, time_on(spec.min_nodes)));
   spec.period = std::max(spec.period, span / decisions_in_a_replay);
 
-  World world{{.truth = truth, .slots_per_node = spec.slots_per_node, .boot = spec.join}};
-  VirtualDriver replayed{world, {driver.driver, driver.executor_memory_gib, driver.cores_per_slot}};
+  World world{{.truth = truth,
+               .slots_per_node = spec.slots_per_node,
+               .boot = spec.join,
+               .drain_awaits_readers = spec.drain_awaits_readers}};
+  VirtualDriver replayed{world,
+                         {.driver = driver.driver,
+                          .executor_memory_gib = driver.executor_memory_gib,
+                          .cores_per_slot = driver.cores_per_slot,
+                          .orders_are_binding = spec.orders_are_binding}};
   const TrialResult result = SimulatedAttachment{world, replayed, inputs, tariff}.steer_by(make_forecast);
   return {result.finish + outside, result.cost, result.met};
 }

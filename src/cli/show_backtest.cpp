@@ -34,6 +34,9 @@ void print_scores(const Backtested& result) {
   print_line();
   print_table(weather, "l" + std::string(weather.front().size() - 1, 'r'));
   const PolicyScore& first = result.scores.front();
+  if (first.all.bound_held_share)
+    print_line(fmt::format("The live bound of {} held in {} of its forecasts.", first.policy,
+                           percent(*first.all.bound_held_share)));
   if (!first.missed.empty())
     print_line(
         fmt::format("To see a trial that {} missed, add --replay {}.", first.policy, first.missed.front()));
@@ -62,7 +65,7 @@ void show_trial(const Console& console, const PlayedTrial& trial, const std::vec
                        {"boot_s", trial.spec.boot.count()},
                        {"policies", list}});
   }
-  const double factor = weather.slowdown * weather.input;
+  const double factor = weather.slowdown * weather.input * weather.boot;
   print_line(fmt::format("Trial {}: deadline {}, boot {}, at most {}; {}{}{}", trial.seed,
                          format_duration(trial.spec.deadline), format_duration(trial.spec.boot),
                          counted(trial.spec.max_nodes, "node"), weather.name,

@@ -69,6 +69,20 @@ void print_choice(const Planned& planned) {
                                     : ""));
 }
 
+void print_schedule(const SteeredPlan& steered) {
+  const char* verdict = steered.saving >= 0 ? "less than" : "more than";
+  print_line();
+  print_line(fmt::format(
+      "Steered by 'pacer run', if nothing surprises it: {}, cost {}, which is {} {} the fixed size.",
+      format_duration(steered.finish.time), format_money(steered.intent.cost),
+      percent(std::abs(steered.saving)), verdict));
+  Rows rows = {{"from", "nodes"}};
+  for (const PlannedSize& size : steered.intent.sizes)
+    rows.push_back(
+        {size.at > Seconds{} ? format_duration(size.at) : "the start", std::to_string(size.nodes)});
+  print_table(rows, "rr");
+}
+
 void print_alternatives(const Planned& planned) {
   if (planned.advice.alternatives.empty()) return;
   Rows rows = {{"type", "nodes", "vCPUs", "memory", "time", "bound", "cost", ""}};
@@ -122,6 +136,7 @@ ExitStatus show_plan(const Planned& planned, const Console& console) {
   else
     print_line(fmt::format("No cluster can finish{}, because of {}. The nearest:", wish, advice.obstacle));
   print_choice(planned);
+  if (planned.steered) print_schedule(*planned.steered);
   print_alternatives(planned);
   if (chart.points.size() > 2) {
     print_line();

@@ -114,7 +114,8 @@ void Terminal::snapshot(const Snapshot& snapshot, const RunSpec& spec) {
   if (is_hold)
     return show_live_line(fmt::format("{} | {} | {}", now, nodes, reason), snapshot.now, hold_line_every);
 
-  const std::string finish = decision.finish ? format_duration(decision.finish->time) : "?";
+  std::string finish = decision.finish ? format_duration(decision.finish->time) : "?";
+  if (decision.finish && decision.is_guess) finish += " or later (no history)";
   show_live_line(
       fmt::format("{} {:3.0f}% | {} | ends {} of {} | cost {} | {}", now, 100 * decision.progress, nodes,
                   finish, format_duration(spec.deadline), format_money(snapshot.cost), reason),

@@ -115,6 +115,9 @@ ParsedCommand read_backtest(Form& form, const RawRequest& /*raw*/) {
       .into(request.policies);
   form.option("trials", "N", "How many trials").count().into(request.trials);
   form.option("seed", "S", "Another seed draws other trials").count(0, largest_seed).into(request.seed);
+  request.is_rough = form.option("weather", "NAME", "What befalls the job: standard or rough (standard)")
+                         .choice({"standard", "rough"}, "weather")
+                         .value_or("") == "rough";
   request.replay = read_trial_seed(form.option("replay", "SEED", "Show one trial's decisions"));
   form.option("max-nodes", "N", "The most workers in a trial (as many as the job can use)")
       .count()

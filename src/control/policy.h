@@ -42,16 +42,39 @@ struct Observation {
   const std::vector<Sample>* samples = nullptr;  ///< What the run's monitor has recorded, if it has one.
 };
 
+/// From `at` on, that many nodes are wanted.
+struct PlannedSize {
+  Seconds at{};
+  int nodes = 0;
+};
+
+/// What a policy means to do if nothing surprises it.
+struct Intent {
+  std::vector<PlannedSize> sizes;  ///< The first is of now.
+  double cost = 0;                 ///< Of the whole run.
+
+  [[nodiscard]] int peak() const { return std::ranges::max(sizes, {}, &PlannedSize::nodes).nodes; }
+};
+
+/// How tonight differs from the history, as factors.
+struct Findings {
+  double slowdown = 1;
+  double input = 1;
+};
+
 struct Decision {
   int nodes = 0;
   std::string reason;
   SavedState state;
   std::vector<std::string> retire;  ///< Nodes to drain. If that leaves too few, new ones are ordered.
-  std::optional<Forecast> finish;   ///< Since the start of the run, at the size decided.
+  std::optional<Forecast> finish;   ///< Since the start of the run.
   double progress = 0;
   bool at_risk = false;
   std::map<std::string, double> cores;  ///< CPU caps, by node.
   std::string warning;                  ///< For the user; said again only after a time without it.
+  std::optional<Intent> intent;         ///< What `finish` rests on, unless that is the size decided, held.
+  bool is_guess = false;  ///< Nothing tells how much work is still to come, so `finish` has no true bound.
+  std::optional<Findings> findings;  ///< As far as they are beyond doubt.
 };
 
 /// No clock and no I/O: the same observation gives the same decision, live and in a backtest.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "control/climate.h"
 #include "core/bill.h"
 
 namespace pacer {
@@ -26,6 +27,12 @@ struct RunSpec {
   std::vector<InstanceType> fallbacks;  ///< For when `type` runs out, best first.
   int bundled_nodes = 0;                ///< Workers that come and go with the master, as EMR's core nodes do.
   std::optional<double> vcpu_quota;     ///< Of the whole cluster, with its master.
+  Seconds drain{};  ///< From a leaving node's last task to its release; zero if none was seen.
+  bool drain_awaits_readers =
+      false;                        ///< A leaving node also outlasts the tasks that may still fetch from it.
+  bool orders_are_binding = false;  ///< A node that was asked for comes, and can be let go only then.
+  Climate climate;
+  int nodes_handed_on = 0;  ///< What the next job of a batch starts with.
 
   /// The fallback of that name, else `type`.
   [[nodiscard]] const InstanceType& type_named(const std::string& name) const {
@@ -33,5 +40,16 @@ struct RunSpec {
     return fallback == fallbacks.end() ? type : *fallback;
   }
 };
+
+/// After that, the job is taken to run unseen.
+[[nodiscard]] inline Seconds longest_wait_for_an_application(const RunSpec& spec) {
+  return 3 * spec.boot + Seconds{60};
+}
+
+/// The time between decisions, where nothing makes it longer.
+[[nodiscard]] inline Seconds usual_period(Seconds deadline) {
+  constexpr int decisions_within_a_deadline = 100;
+  return std::clamp(deadline / decisions_within_a_deadline, Seconds{1}, Seconds{5});
+}
 
 }  // namespace pacer

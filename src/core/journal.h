@@ -57,6 +57,13 @@ struct Noted {
   std::string text;
 };
 
+/// The job has been at most that many times slower than its history, and its input is at most that many times
+/// what was expected. It is recorded when first known, and anew when either has grown.
+struct Compared {
+  double slowdown = 1;
+  double input = 1;
+};
+
 // Of rented machines.
 
 /// About to launch machines. It holds all of the order, so that a repeat after a crash is identical.
@@ -127,11 +134,18 @@ struct Arrived {
   Seconds waited{};
 };
 
+/// One that was let go has ended, this long after its last task.
+struct Left {
+  std::string executor;
+  Seconds lingered{};
+};
+
 }  // namespace event
 
 using Event = std::variant<event::Decided, event::Remembered, event::Began, event::Warned, event::Ordered,
                            event::Granted, event::Answered, event::Joined, event::Draining, event::Releasing,
-                           event::Released, event::Switched, event::Resized, event::Noted, event::Arrived>;
+                           event::Released, event::Switched, event::Resized, event::Noted, event::Arrived,
+                           event::Compared, event::Left>;
 
 struct Entry {
   Seconds at{};

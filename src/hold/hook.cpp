@@ -30,7 +30,7 @@ Market hook_market(const HookRequest& request, PriceList& prices, Services& serv
   const MarketRequest wanted = with_defaults_of(target, request.market);
   const InstanceType type =
       rented_by(target, named_types(target, wanted, prices), wanted, services.reporter()).front();
-  const Seconds join = learned_boot_times(services.store().run_log(), target, "").join;
+  const Seconds join = learned_boot_times(services.store().run_log(), target, "", wanted.bill.spot).join;
   Market market =
       market_of(wanted, {usual_max_nodes, join, target.minimum_charge}, prices, services.reporter());
   market.types = {type};

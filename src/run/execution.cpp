@@ -11,6 +11,7 @@
 #include "core/errors.h"
 #include "core/text.h"
 #include "run/handover.h"
+#include "session/climate.h"
 #include "session/learning.h"
 #include "session/rental.h"
 #include "session/target_market.h"
@@ -128,7 +129,10 @@ class Execution {
     const auto network =
         kind.needs_network ? trained_network(session_.services().store(), job.name) : nullptr;
     std::unique_ptr<Policy> policy;
-    const auto plan_policy = [&](const RunSpec& spec, std::optional<int> nodes) -> const Policy& {
+    const Seconds submitted = index > 0 ? session_.logbook().now() : Seconds{};
+    const auto plan_policy = [&](RunSpec spec, std::optional<int> nodes) -> const Policy& {
+      spec.boot = std::max(spec.boot, submitted);
+      if (index + 1 < launch_.jobs.size()) spec.nodes_handed_on = launch_.start_nodes.value_or(0);
       const PolicyInputs inputs{spec, job.predictor, job.question, nodes, network};
       policy = with_outlook(kind.make(inputs), inputs);
       return *policy;
@@ -141,7 +145,8 @@ class Execution {
       webhook_.at_risk(session_.record(), text);
     };
 
-    const int wanted = session_.ledger().wanted();
+    // An earlier job of the batch may have let nodes go as it ended.
+    const int wanted = std::max(session_.ledger().wanted(), index > 0 ? launch_.start_nodes.value_or(0) : 0);
     const Policy& first = plan_policy(cluster.spec(), wanted == 0 ? launch_.start_nodes : wanted);
     JobEnding ending = steer(cluster, first, session_.logbook(), options);
     cluster.stop_job_if_left(ending);
@@ -156,7 +161,8 @@ class Execution {
     else
       session_.save(rental_.usage());
 
-    RunSpec spec = launch_.spec;
+    RunSpec spec = with_climate(launch_.spec, session_.services().store().run_log(), launch_.target.name,
+                                scheduled.job.planned.name);
     spec.deadline = scheduled.steer_to;
     RentedCluster& cluster = rental_.open(engine_of_job(index), rental_.cluster_options(spec));
     const JobEnding ending = steer_job(index, cluster);

@@ -7,6 +7,7 @@
 #include "control/registry.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "session/climate.h"
 #include "session/target_market.h"
 #include "target/command_checks.h"
 
@@ -142,7 +143,8 @@ class Preparation {
       prices_.catalog().types.push_back(*target.only_type);
     jobs_ = jobs_to_run(request, prices_, services);
     goal_ = goal_with_deadline(request, jobs_);
-    learned_ = learned_boot_times(services.store().run_log(), target, jobs_.front().planned.name);
+    learned_ =
+        learned_boot_times(services.store().run_log(), target, jobs_.front().planned.name, wanted_.bill.spot);
     const UsualMarket usual{usual_max_nodes, learned_.boot, target.minimum_charge};
     market_ = fitted_to(target, market_of(wanted_, usual, prices_, services.reporter()),
                         [&] { return nodes_there(target); });
@@ -164,6 +166,7 @@ class Preparation {
       throw InputError({"--type", fmt::format("'{}' is not in the price list", launch.spec.type.name),
                         "name one that is, or give --catalog"});
     }
+    if (request_.dry_run && plan.planned && policy_.make == make_forecast) add_schedule(plan);
     plan.is_to_start = !request_.dry_run;
     return plan;
   }
@@ -177,6 +180,17 @@ class Preparation {
       request_.node_cpu.reject("it caps only local workers", "leave it out, or use --policy cores");
     if (!policy_.needs_network) return;
     for (const KnownJob& job : jobs_) (void)trained_network(services_.store(), job.planned.name);
+  }
+
+  void add_schedule(RunPlan& plan) {
+    if (!has_a_schedule(*plan.planned)) return;
+    const PlannedJob& job = jobs_.front().planned;
+    RunSpec spec =
+        with_climate(plan.clusters.front().spec, services_.store().run_log(), request_.target.name, job.name);
+    spec.deadline = plan.clusters.front().jobs.front().steer_to;
+    plan.planned->steered =
+        steered_plan(job, plan.planned->advice.plan.clusters.front(), spec, plan.clusters.front().start_nodes,
+                     can_shrink(request_.target.machines));
   }
 
   void say_what_was_planned(const Planned& planned) {

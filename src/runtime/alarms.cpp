@@ -7,8 +7,6 @@ namespace {
 
 constexpr int missed_readings_worth_a_warning = 10;
 
-Seconds longest_wait_for_an_application(const RunSpec& spec) { return 3 * spec.boot + Seconds{60}; }
-
 }  // namespace
 
 void Alarms::check_view(const ClusterView& view) {

@@ -44,8 +44,9 @@ struct ClusterView {
 /// What the loop wants of a cluster in one step.
 struct Wish {
   int nodes = 0;
-  bool is_budget_spent = false;    ///< Lost nodes are then replaced only as far as the job needs to go on.
-  std::optional<Forecast> finish;  ///< At that size.
+  bool is_budget_spent = false;  ///< Lost nodes are then replaced only as far as the job needs to go on.
+  std::optional<Forecast> finish;
+  int peak = 0;  ///< The most nodes that `finish` counts on, if that is more than `nodes`.
 
   // These come once, in the step of their decision.
   std::vector<std::string> retire;

@@ -14,7 +14,9 @@ Decision limited(Decision decision, const Observation& seen, const RunSpec& spec
   if (decision.nodes > spec.max_nodes) hold_to(spec.max_nodes, "the largest size");
   if (decision.nodes < spec.min_nodes) hold_to(spec.min_nodes, "the smallest size");
 
-  if (spec.budget && decision.nodes > seen.wanted) {
+  // A schedule has priced its own releases.
+  if (spec.budget && decision.nodes > seen.wanted &&
+      !(decision.intent && decision.intent->cost <= *spec.budget)) {
     // A policy with no forecast is assumed to keep what it buys until the deadline.
     const Seconds left =
         std::max(spec.join, (decision.finish ? decision.finish->time : spec.deadline) - seen.now);

@@ -9,6 +9,7 @@ namespace pacer {
 namespace {
 
 constexpr int most_polls_behind = 5;
+constexpr double notable_growth = 1.03;
 
 class Loop {
  public:
@@ -61,7 +62,8 @@ class Loop {
     const std::optional<double>& budget = cluster_.spec().budget;
     return {.nodes = logbook_.ledger().wanted(),
             .is_budget_spent = budget && spent() > *budget,
-            .finish = decision_.finish};
+            .finish = decision_.finish,
+            .peak = decision_.intent ? decision_.intent->peak() : 0};
   }
 
   /// A policy's times count from its job's arrival.
@@ -91,6 +93,7 @@ class Loop {
     decision_ = limited(policy_->decide(seen), seen, spec);
     if (decision_.state != seen.state) logbook_.record(event::Remembered{decision_.state});
     if (decision_.nodes != seen.wanted) logbook_.record(event::Decided{decision_.nodes, decision_.reason});
+    if (decision_.findings) note(*decision_.findings);
     alarms_.check_decision(decision_, seen, view.sight, spec);
 
     Wish wish = standing_wish();
@@ -98,6 +101,16 @@ class Loop {
     wish.reason = decision_.reason;
     wish.cores = decision_.cores;
     return wish;
+  }
+
+  /// Later runs learn their hazards from these.
+  void note(const Findings& findings) {
+    const event::Compared before = compared_.value_or(event::Compared{});
+    const bool has_grown = findings.slowdown > notable_growth * before.slowdown ||
+                           findings.input > notable_growth * before.input;
+    if (compared_ && !has_grown) return;
+    compared_ = {std::max(before.slowdown, findings.slowdown), std::max(before.input, findings.input)};
+    logbook_.record(*compared_);
   }
 
   Headcount act(Wish wish, const ClusterView& view) {
@@ -143,6 +156,7 @@ class Loop {
   Troubles troubles_;
   Alarms alarms_;
   Decision decision_;
+  std::optional<event::Compared> compared_;
   Seconds step_due_;
   Seconds next_decision_{};
 };

@@ -43,6 +43,7 @@ Sample sample_of(const Snapshot& snapshot, UnixTime origin) {
     values["progress"] = snapshot.decision.progress;
     values["finish_s"] = finish->time.count();
     values["upper_s"] = finish->upper.count();
+    if (snapshot.decision.is_guess) values["is_guess"] = 1;
   }
   if (const std::optional<Service>& service = snapshot.view.service) {
     values["clients"] = service->clients;

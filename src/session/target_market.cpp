@@ -79,10 +79,12 @@ std::vector<InstanceType> rented_by(const Target& target, std::vector<InstanceTy
   return types;
 }
 
-BootTimes learned_boot_times(const RunLog& log, const Target& target, const std::string& job) {
+BootTimes learned_boot_times(const RunLog& log, const Target& target, const std::string& job, bool is_spot) {
   std::vector<double> own_boots_s;
   std::vector<double> boots_s;
   std::vector<double> joins_s;
+  std::vector<double> market_joins_s;
+  std::vector<double> first_joins_s;
   for (const RunRecord& record : log.records(runs_searched)) {
     const bool enough =
         boots_s.size() >= runs_remembered && (record.job != job || own_boots_s.size() >= runs_remembered);
@@ -95,13 +97,21 @@ BootTimes learned_boot_times(const RunLog& log, const Target& target, const std:
     if (record.job == job) own_boots_s.push_back(began->count());
     const MachineLedger ledger{entries};
     for (const RentedMachine& machine : ledger.machines()) {
-      if (machine.joined_at && machine.ordered_at > *began)
-        joins_s.push_back((*machine.joined_at - machine.ordered_at).count());
+      if (!machine.joined_at) continue;
+      const double join_s = (*machine.joined_at - machine.ordered_at).count();
+      const bool is_mid_job = machine.ordered_at > *began;
+      if (is_mid_job) joins_s.push_back(join_s);
+      if (is_mid_job && machine.spot == is_spot) market_joins_s.push_back(join_s);
+      if (!is_mid_job && !record.handover.empty()) first_joins_s.push_back(join_s);
     }
   }
   const Seconds boot =
       boots_s.empty() ? target.boot : Seconds{median(own_boots_s.empty() ? boots_s : own_boots_s)};
-  return {boot, joins_s.empty() ? std::max(boot, target.boot) : Seconds{median(joins_s)}};
+  // The first workers waited for the master and the driver too, so they tell a join only from above.
+  for (const std::vector<double>& known_s : {market_joins_s, joins_s, first_joins_s}) {
+    if (!known_s.empty()) return {boot, Seconds{median(known_s)}};
+  }
+  return {boot, std::max(boot, target.boot)};
 }
 
 }  // namespace pacer

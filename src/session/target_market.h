@@ -37,7 +37,9 @@ struct BootTimes {
   Seconds join{};  ///< From ordering a node mid-job to its executor.
 };
 
-/// The medians of recent runs on the target, of this job if it has any; else the target's own guess.
-[[nodiscard]] BootTimes learned_boot_times(const RunLog& log, const Target& target, const std::string& job);
+/// The medians of recent runs on the target, of this job if it has any; else the target's own guess. Joins
+/// are those of the same market, if there were any.
+[[nodiscard]] BootTimes learned_boot_times(const RunLog& log, const Target& target, const std::string& job,
+                                           bool is_spot);
 
 }  // namespace pacer

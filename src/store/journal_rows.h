@@ -27,6 +27,8 @@ struct JournalRow {
     Resized,
     Noted,
     Arrived,
+    Compared,
+    Left,
   };
 
   Kind kind = Kind::Decided;

@@ -23,8 +23,9 @@ RunState run_state_named(const std::string& name) {
 
 /// These are frequent, and nothing acts on them.
 Durability durability_of(const Event& happened) {
-  const bool is_routine =
-      is<event::Arrived>(happened) || is<event::Remembered>(happened) || is<event::Began>(happened);
+  const bool is_routine = is<event::Arrived>(happened) || is<event::Left>(happened) ||
+                          is<event::Compared>(happened) || is<event::Remembered>(happened) ||
+                          is<event::Began>(happened);
   return is_routine ? Durability::Lazy : Durability::Synced;
 }
 

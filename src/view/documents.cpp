@@ -31,7 +31,19 @@ Json json_of_score(const Score& score) {
           {"met_interval", {score.met_least, score.met_most}},
           {"mean_cost", score.mean_cost},
           {"mean_tardiness_s", score.mean_tardiness.count()},
-          {"mean_resizes", score.mean_resizes}};
+          {"mean_resizes", score.mean_resizes},
+          {"bound_held_share", or_null(score.bound_held_share)}};
+}
+
+Json json_of_schedule(const SteeredPlan& steered) {
+  Json sizes = Json::array();
+  for (const PlannedSize& size : steered.intent.sizes)
+    sizes.push_back({{"at_s", size.at.count()}, {"nodes", size.nodes}});
+  return {{"sizes", sizes},
+          {"time_s", steered.finish.time.count()},
+          {"upper_s", steered.finish.upper.count()},
+          {"cost", steered.intent.cost},
+          {"saving_share", steered.saving}};
 }
 
 bool met_deadline(const RunRecord& record) {
@@ -98,6 +110,7 @@ Json document_of(const Planned& planned) {
   return {{"feasible", advice.feasible},
           {"obstacle", advice.feasible ? Json() : Json(advice.obstacle)},
           {"plan", plan},
+          {"schedule", planned.steered ? json_of_schedule(*planned.steered) : Json()},
           {"alternatives", alternatives},
           {"last_cluster", advice.last_cluster ? json_of_plan({{*advice.last_cluster}}) : Json()},
           {"frontier", frontier},

@@ -21,6 +21,8 @@ Score score_of(const std::vector<const PlayedTrial*>& trials, size_t policy) {
     score.mean_cost += result.cost / n;
     score.mean_tardiness += std::max(Seconds{}, result.finish - trial->spec.deadline) / n;
     score.mean_resizes += (count_of(result.decisions) - 1) / n;
+    if (result.bound_held)
+      score.bound_held_share = score.bound_held_share.value_or(0) + *result.bound_held / n;
   }
   score.met_share /= n;
   constexpr double z = 1.96;

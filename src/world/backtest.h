@@ -18,6 +18,7 @@ struct Score {
   double mean_cost = 0;
   Seconds mean_tardiness{};
   double mean_resizes = 0;
+  std::optional<double> bound_held_share;  ///< Of its live forecasts, if the policy makes any.
 };
 
 struct PolicyScore {

@@ -101,7 +101,7 @@ std::vector<double> forecast_left_s(const Predictor& predictor, const PastRun& r
     }
     seen.nodes.resize(std::max(count_of(seen.nodes), shape.nodes()));
     left_s.push_back(
-        (Outlook{expectation, spec, seen, Outlook::SlowNodes::Keep}.at(shape.nodes()).finish - seen.now)
+        (Outlook{expectation, spec, seen, Outlook::SlowNodes::Keep}.finish_at(shape.nodes()) - seen.now)
             .count());
   }
   return left_s;

@@ -26,17 +26,29 @@ void Recorder::remove_node(int node, double at_s, bool lost) {
   }
 }
 
-void Recorder::stage_started(int stage, double at_s) {
+void Recorder::declare(int stage) {
   const StageWork& work = workload_.stages[stage];
   positions_[stage] = count_of(trace_.stages);
-  Stage& started = trace_.stages.emplace_back(Stage{.id = stage,
-                                                    .name = work.name,
-                                                    .kind = work.kind,
-                                                    .task_count = work.tasks.count(),
-                                                    .attempts = 1,
-                                                    .submitted_s = at_s,
-                                                    .sql = work.sql});
-  for (const int input : work.inputs) started.parents.push_back(positions_[input]);
+  Stage& declared = trace_.stages.emplace_back(Stage{
+      .id = stage, .name = work.name, .kind = work.kind, .task_count = work.tasks.count(), .sql = work.sql});
+  for (const int input : work.inputs) declared.parents.push_back(positions_[input]);
+}
+
+/// Spark declares all stages of a job at its start, but adaptive execution makes each stage a job.
+bool Recorder::is_in_a_declared_job(int stage) const {
+  const StageWork& work = workload_.stages[stage];
+  const auto is_declared = [&](int input) { return positions_[input] >= 0; };
+  return work.kind == StageKind::Spark && work.sql.query < 0 && !work.inputs.empty() &&
+         std::ranges::all_of(work.inputs, is_declared);
+}
+
+void Recorder::stage_started(int stage, double at_s) {
+  if (positions_[stage] < 0) declare(stage);
+  trace_.stages[positions_[stage]].attempts = 1;
+  trace_.stages[positions_[stage]].submitted_s = at_s;
+  for (int next = stage + 1;
+       next < count_of(positions_) && positions_[next] < 0 && is_in_a_declared_job(next); ++next)
+    declare(next);
 }
 
 void Recorder::stage_ended(int stage, double at_s) { trace_.stages[positions_[stage]].completed_s = at_s; }

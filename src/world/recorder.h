@@ -17,7 +17,7 @@ class Recorder : public SimulationListener {
   int add_node(Simulator& simulator, const Node& node);
   void remove_node(int node, double at_s, bool lost);
 
-  /// The trace's stage for one of the workload's; null if it has not started.
+  /// The trace's stage for one of the workload's; null if it has not been declared.
   [[nodiscard]] Stage* stage(int index) {
     return positions_[index] < 0 ? nullptr : &trace_.stages[positions_[index]];
   }
@@ -28,6 +28,9 @@ class Recorder : public SimulationListener {
   void task_ended(int stage, int task, int node, double at_s) override;
 
  private:
+  void declare(int stage);
+  [[nodiscard]] bool is_in_a_declared_job(int stage) const;
+
   const Workload& workload_;
   std::vector<int> positions_;
   Trace trace_;

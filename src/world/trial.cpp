@@ -40,6 +40,9 @@ PastRun noisy_copy(const PastRun& run, uint64_t seed) {
     const Stage& original = run.trace->stages[source];
     position[source] = static_cast<int>(&stage - trace.stages.data());
     stage.totals = original.totals;
+    // Else a task that is long for its data would seem to have waited for a crowded disk.
+    const std::vector<Task> original_tasks = first_attempts(original);
+    for (Task& task : stage.tasks) task.read_mb = original_tasks[task.partition].read_mb;
     stage.cached_mb = original.cached_mb;
     if (position.contains(original.cache_source)) stage.cache_source = position[original.cache_source];
   }
@@ -52,15 +55,32 @@ PastRun noisy_copy(const PastRun& run, uint64_t seed) {
   return copy;
 }
 
-Weather draw_weather(Dice& dice, Seconds from, Seconds to) {
+Weather draw_standard_weather(Dice& dice, Seconds from, Seconds to) {
   const Seconds moment{dice.between(from.count(), to.count())};
   const double roll = dice.between(0, 1);
   if (roll < 0.4) return {};
   if (roll < 0.6) return {.name = "slowdown", .slowdown = dice.between(1.1, 1.4), .moment = moment};
   if (roll < 0.7) return {.name = "stragglers", .straggler_share = 0.1};
-  if (roll < 0.8) return {.name = "lost node", .loses_a_node = true, .moment = moment};
+  if (roll < 0.8) return {.name = "lost node", .nodes_lost = 1, .moment = moment};
   if (roll < 0.9) return {.name = "larger input", .input = dice.between(1.1, 1.5)};
   return {.name = "smaller input", .input = dice.between(0.5, 0.9)};
+}
+
+Weather draw_rough_weather(Dice& dice, Seconds from, Seconds to) {
+  const auto some_time = [&] { return Seconds{dice.between(from.count(), to.count())}; };
+  const Seconds moment = some_time();
+  const double roll = dice.between(0, 1);
+  if (roll < 0.2) return {};
+  if (roll < 0.5) {
+    const Seconds other = some_time();
+    return {.name = "slow spell",
+            .slowdown = dice.between(1.3, 2),
+            .moment = std::min(moment, other),
+            .slow_until = std::max(moment, other)};
+  }
+  if (roll < 0.65) return {.name = "two lost nodes", .nodes_lost = 2, .moment = moment};
+  if (roll < 0.8) return {.name = "slow boots", .boot = 2};
+  return {.name = "other input", .input = dice.between(0.5, 2)};
 }
 
 std::optional<TrialResult> cheapest_fixed(const Trial& trial, bool any_will_do) {
@@ -112,12 +132,18 @@ JobEnding SimulatedPacer::steer_by(const Policy& policy, std::function<void(cons
 TrialResult run_trial(const Trial& trial, const Policy& policy) {
   World world{trial.scenario};
   SimulatedPacer pacer{world, trial};
-  const JobEnding ending = pacer.steer_by(policy);
+  std::vector<Seconds> bounds;
+  const JobEnding ending = pacer.steer_by(policy, [&](const Snapshot& step) {
+    if (step.decision.finish) bounds.push_back(step.decision.finish->upper);
+  });
   pacer.cluster().close();
+  const auto held = std::ranges::count_if(bounds, [&](Seconds bound) { return ending.at <= bound; });
   return {.met = ending.outcome == Outcome::Succeeded && ending.at <= trial.inputs.spec.deadline,
           .finish = ending.at,
           .cost = pacer.cluster().usage().cost,
-          .decisions = pacer.ledger().decisions()};
+          .decisions = pacer.ledger().decisions(),
+          .bound_held =
+              bounds.empty() ? std::nullopt : std::optional{static_cast<double>(held) / count_of(bounds)}};
 }
 
 std::optional<TrialResult> hindsight(const Trial& trial) { return cheapest_fixed(trial, false); }
@@ -203,7 +229,8 @@ Trial TrialDrawer::draw(uint64_t seed, int attempt) const {
   for (const auto& [name, value] : hidden.setup.parameters) {
     if (predictor->experience().latest().parameters.contains(name)) announced.parameters[name] = value;
   }
-  const Weather weather = draw_weather(dice, boot, boot + time);
+  const Weather weather = options_.is_rough ? draw_rough_weather(dice, boot, boot + time)
+                                            : draw_standard_weather(dice, boot, boot + time);
   return {{.truth = hidden.truth,
            .slots_per_node = slots_per_node,
            .boot = boot,

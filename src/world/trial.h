@@ -25,6 +25,7 @@ struct TrialResult {
   Seconds finish{};
   double cost = 0;
   std::vector<SizeChange> decisions;
+  std::optional<double> bound_held;  ///< The share of its forecasts whose bound did, if it made any.
 };
 
 /// One pacer's life in a world, with its timing in proportion to the trial's own. It takes over from the
@@ -58,6 +59,7 @@ struct TrialOptions {
   std::optional<int> max_nodes;
   Bill bill{.minimum = {}};
   double confidence = 0.95;
+  bool is_rough = false;  ///< The weather.
   /// Trains the policy `multiview` on these runs. It is called for at most three folds.
   std::function<std::shared_ptr<const Network>(const Experience&)> train;
 };

@@ -61,8 +61,10 @@ void VirtualDriver::manage(const JobStatus& status) {
     else
       ++working;
   }
-  for (; !starting.empty() && working + count_of(starting) > order_.total; starting.pop_back())
+  while (!options_.orders_are_binding && !starting.empty() && working + count_of(starting) > order_.total) {
     provider.release({starting.back()});
+    starting.pop_back();
+  }
 
   int missing = order_.total - working - count_of(starting);
   if (world_.clock().now() < options_.quota_until) missing = std::min(missing, options_.quota - held);

@@ -18,6 +18,7 @@ class VirtualDriver : public DriverLink {
     double cores_per_slot = 1;
     int quota = std::numeric_limits<int>::max();  ///< The most executors that are granted at once.
     Seconds quota_until = Seconds::max();
+    bool orders_are_binding = false;
   };
 
   VirtualDriver(World& world, Options options) : world_(world), options_(options) {}

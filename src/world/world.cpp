@@ -67,18 +67,41 @@ struct State {
     recorder.remove_node(vm.node, job_s(now), true);
   }
 
+  void set_slowdown(double factor) {
+    slowdown = factor;
+    for (const VirtualMachine& vm : machines) {
+      if (vm.alive && vm.node >= 0) simulator.set_speed(vm.node, vm.speed / slowdown);
+    }
+  }
+
   void strike() {
-    struck = true;
+    set_slowdown(scenario.weather.slowdown);
     std::vector<VirtualMachine*> working;
     for (VirtualMachine& vm : machines) {
       if (works(vm)) working.push_back(&vm);
-      if (vm.alive && vm.node >= 0) simulator.set_speed(vm.node, vm.speed / scenario.weather.slowdown);
     }
-    if (!scenario.weather.loses_a_node) return;
-    if (working.empty())
-      struck = false;  // It waits for a node to take.
-    else
-      end(*working[Dice{scenario.seed, ForLoss}.below(count_of(working))]);
+    // A loss waits for a node to take.
+    Dice victims{scenario.seed, ForLoss};
+    for (; nodes_lost < scenario.weather.nodes_lost && !working.empty(); ++nodes_lost) {
+      const auto victim = working.begin() + victims.below(count_of(working));
+      end(**victim);
+      working.erase(victim);
+    }
+    struck = nodes_lost == scenario.weather.nodes_lost;
+  }
+
+  void run_to(Seconds time) {
+    now = std::max(now, time);
+    if (began) simulator.run_until(job_s(now));
+  }
+
+  /// Whether a task still runs that reads a shuffle and began before `since`.
+  [[nodiscard]] bool has_reader_from(Seconds since) {
+    return std::ranges::any_of(recorder.trace().stages, [&](const Stage& stage) {
+      return !stage.parents.empty() && std::ranges::any_of(stage.running, [&](const RunningTask& task) {
+        return task.start_s <= job_s(since);
+      });
+    });
   }
 
   void note_futility(Seconds until) {
@@ -95,9 +118,12 @@ struct State {
       if (vm.alive && vm.machine.role == Role::Worker && suffers(LastingFault::Refusal)) end(vm);
     }
     if (!struck && scenario.weather.moment <= until) {
-      now = std::max(now, scenario.weather.moment);
-      if (began) simulator.run_until(job_s(now));
+      run_to(scenario.weather.moment);
       strike();
+    }
+    if (slowdown != 1 && scenario.weather.slow_until && *scenario.weather.slow_until <= until) {
+      run_to(*scenario.weather.slow_until);
+      set_slowdown(1);
     }
     now = until;
     if (!began) return;
@@ -106,7 +132,8 @@ struct State {
       if (!vm.alive || !vm.draining || vm.node < 0) continue;
       if (!vm.idle_since && simulator.is_idle(vm.node)) vm.idle_since = now;
       conduct.longest_idle_drain = std::max(conduct.longest_idle_drain, now - vm.idle_since.value_or(now));
-      if (!vm.drained_at && vm.idle_since && scenario.faults.lasting != LastingFault::StuckDrains)
+      const bool is_read = scenario.drain_awaits_readers && vm.idle_since && has_reader_from(*vm.idle_since);
+      if (!vm.drained_at && vm.idle_since && !is_read && scenario.faults.lasting != LastingFault::StuckDrains)
         vm.drained_at = now + drain_share_of_boot * scenario.boot;
       if (vm.drained_at && *vm.drained_at <= now) recorder.remove_node(vm.node, job_s(now), false);
     }
@@ -122,6 +149,8 @@ struct State {
   std::vector<VirtualMachine> machines;
   Seconds futile_since{};
   bool struck = false;
+  double slowdown = 1;
+  int nodes_lost = 0;
   bool blind = false;
   Conduct conduct;
 };
@@ -194,15 +223,15 @@ class VirtualCloud : public Provider {
     const bool worker = order.role == Role::Worker;
     const Scenario& scenario = state_.scenario;
     Dice own{scenario.seed, worker ? ForFirstWorker + workers_launched_++ : ForMaster};
-    VirtualMachine vm{
-        .machine = {.id = std::to_string(state_.machines.size()),
-                    .token = order.token,
-                    .role = order.role,
-                    .type = order.type},
-        .launched_at = state_.now,
-        .up_at = state_.now + scenario.boot * own.between(1 - boot_variation, 1 + boot_variation),
-        .listed_from = state_.now + faults_.list_lag * own.between(0, 1),
-        .speed = own.chance(scenario.weather.straggler_share) ? straggler_speed : 1};
+    VirtualMachine vm{.machine = {.id = std::to_string(state_.machines.size()),
+                                  .token = order.token,
+                                  .role = order.role,
+                                  .type = order.type},
+                      .launched_at = state_.now,
+                      .up_at = state_.now + scenario.weather.boot * scenario.boot *
+                                                own.between(1 - boot_variation, 1 + boot_variation),
+                      .listed_from = state_.now + faults_.list_lag * own.between(0, 1),
+                      .speed = own.chance(scenario.weather.straggler_share) ? straggler_speed : 1};
     if (worker && own.chance(faults_.dud)) vm.up_at = Seconds::max();
     state_.machines.push_back(vm);
     const auto workers = std::ranges::count_if(
@@ -288,7 +317,7 @@ class VirtualEngine : public Engine {
               state_.job_s(state_.now +
                            (vm.launched_at > state_.began ? state_.scenario.executor_start : Seconds{})),
               workload.join_s(order, std::max(order + 1, first_workers_))),
-          .speed = vm.speed / (state_.struck ? state_.scenario.weather.slowdown : 1),
+          .speed = vm.speed / state_.slowdown,
           .cold = late};
       vm.node = state_.recorder.add_node(state_.simulator, node);
     }

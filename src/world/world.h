@@ -19,9 +19,11 @@ struct Weather {
   std::string name = "calm";
   double slowdown = 1;         ///< Of every node's tasks, from `moment` on.
   double straggler_share = 0;  ///< Of the nodes, each at a third of its speed.
-  bool loses_a_node = false;   ///< At `moment`, with its shuffle data.
+  int nodes_lost = 0;          ///< At `moment`, with their shuffle data.
   Seconds moment{};
   double input = 1;  ///< Times what was announced.
+  double boot = 1;   ///< Times the usual.
+  std::optional<Seconds> slow_until;
 };
 
 /// What does not pass by itself.
@@ -56,6 +58,7 @@ struct Scenario {
   Weather weather;
   Faults faults;
   uint64_t seed = 0;
+  bool drain_awaits_readers = false;  ///< As the plugin's does.
 };
 
 /// Stands for SIGKILL: it is no std::exception, so nothing in pacer catches it.

@@ -45,6 +45,23 @@ class Advice(PacerTest):
         self.assertIn("months ago", self.err)
         self.assertTrue(ElementTree.parse(self.folder / "frontier.svg").findall("{*}circle"))
 
+    def test_plan_shows_the_schedule_of_a_job_with_a_log(self):
+        question = ("plan", "--from", LOG, "--type", "m5.large", "--deadline", "10m")
+        self.assertIn("Steered by 'pacer run'", self.pacer(*question))
+        said = self.json(*question)
+        schedule = said["schedule"]
+        self.assertEqual(schedule["sizes"][0]["at_s"], 0)
+        self.assertLessEqual(schedule["time_s"], schedule["upper_s"])
+        self.assertAlmostEqual(schedule["saving_share"], 1 - schedule["cost"] / said["plan"]["cost"], places=4)
+        self.assertIsNone(self.json("plan", "--from", RUNS, "--deadline", "10m")["schedule"])
+
+    def test_a_backtest_takes_rough_weather_and_scores_the_bound(self):
+        question = ("backtest", "--from", LOG, "--trials", 30, "--policies", "forecast")
+        self.assertIn("slow spell", self.pacer(*question, "--weather", "Rough"))
+        self.assertGreater(self.json(*question)["policies"][0]["bound_held_share"], 0.8)
+        self.pacer(*question, "--weather", "foul", status=2)
+        self.assertIn("rough", self.err)
+
     def test_an_impossible_deadline_starts_nothing(self):
         self.assertIn("boot", self.json("plan", "--from", RUNS, "--deadline", "1m", status=3)["obstacle"])
         self.pacer("import", LOG, "--job", "job", "--type", "local")

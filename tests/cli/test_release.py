@@ -6,6 +6,14 @@ import unittest
 from support.release import HOLD, JOB, RELEASES, ReleaseTest
 
 
+def without_live_scores(row):
+    """Policies that steer by the live forecast get the same trials, and score as well as that forecast is."""
+    if row["policy"] not in ("forecast", "threshold"):
+        return row
+    trials = {name: {"trials": score["trials"]} for name, score in row["by_weather"].items()}
+    return {"policy": row["policy"], "trials": row["trials"], "by_weather": trials}
+
+
 class Release(ReleaseTest):
     def __init__(self, name, release=None):
         super().__init__(name)
@@ -41,7 +49,10 @@ class Release(ReleaseTest):
         self.assertTrue(recorded)
         for one in recorded:
             with self.subTest(one["question"]):
-                self.assert_includes(self.answer(one["question"]), one["answer"])
+                before = one["answer"]
+                if one["question"].startswith("backtest "):
+                    before["policies"] = [without_live_scores(row) for row in before["policies"]]
+                self.assert_includes(self.answer(one["question"]), before)
 
     def runs(self, **wanted):
         return [run for run in self.json("runs")["runs"] if wanted.items() <= run.items()]

@@ -6,7 +6,7 @@ from support.steering import SteeringTest
 class Watching(SteeringTest):
     def test_watching_changes_nothing_and_says_what_steering_would_have_saved(self):
         wasteful = self.driver("wasteful", 24, 100, {"mode": "watch"}, own_executors=8, arrival_s=0.1)
-        wasteful.job.stages.append([10.0])
+        wasteful.job.stages += [[2.0]] * 6
         dynamic = self.driver("dynamic", 80, "2s", {"mode": "watch"}, own_executors=None, dynamic_max=3)
         unable = self.driver("unable", 8, "1h", {"mode": "watch", "why_watching": "it runs in local mode"})
         self.run_all(wasteful, dynamic, unable)

@@ -53,6 +53,35 @@ TEST(Backtest, HindsightIsTheCheapestOfAllFixedSizesOnTime) {
   }
 }
 
+TEST(Backtest, RoughWeatherHasEachKindAtItsShare) {
+  const TrialDrawer drawer{test::job_with_a_tail(), {}, {.is_rough = true}};
+  std::map<std::string, double> shares;
+  for (int seed = 0; seed < 1000; ++seed) shares[drawer.draw(seed, 0).scenario.weather.name] += 0.001;
+  const std::map<std::string, double> stated = {{"calm", 0.2},
+                                                {"slow spell", 0.3},
+                                                {"two lost nodes", 0.15},
+                                                {"slow boots", 0.15},
+                                                {"other input", 0.2}};
+  EXPECT_EQ(shares.size(), stated.size());
+  for (const auto& [name, share] : stated) EXPECT_NEAR(shares[name], share, 0.04) << name;
+}
+
+TEST(Backtest, ASlowSpellEndsAndSlowBootsDelayTheStart) {
+  const auto finish_s = [](const Weather& weather) {
+    Trial trial{{.truth = test::two_stages(400, 1, 1, 1), .boot = Seconds{10}, .weather = weather},
+                {.spec = {.deadline = Seconds{300},
+                          .max_nodes = 4,
+                          .boot = Seconds{10},
+                          .join = Seconds{10},
+                          .period = Seconds{1}}}};
+    trial.inputs.start_nodes = 4;
+    return run_trial(trial, *make_fixed(trial.inputs)).finish.count();
+  };
+  const double calm_s = finish_s({});
+  EXPECT_NEAR(finish_s({.slowdown = 2, .moment = Seconds{30}, .slow_until = Seconds{70}}), calm_s + 20, 3);
+  EXPECT_NEAR(finish_s({.boot = 2}), calm_s + 10, 4);
+}
+
 TEST(Backtest, HidesTheTruthFromThePolicy) {
   const Experience two{
       "job", {test::logged(test::two_stages(40, 5, 1, 1)), test::logged(test::two_stages(40, 50, 1, 1))}, {}};

@@ -38,7 +38,7 @@ const JOB_PANELS: Panel[] = [
   ["Progress against the deadline", SHARE, [{ label: "Work done", colour: "main" }, { label: "Deadline used", colour: "limit", look: "dashed" }],
     (at, run) => [at.progress, run.deadline_s > 0 ? at.at_s / run.deadline_s : 1]],
   ["Forecast finish", TIME, [{ label: "Forecast", colour: "main" }, { label: "Bound", colour: "main", look: "dashed" }, { label: "Deadline", colour: "limit", look: "dashed" }],
-    (at, run) => [at.finish_s, at.upper_s, run.deadline_s], true],
+    (at, run) => [at.finish_s, at.is_guess ? undefined : at.upper_s, run.deadline_s], true],
   NODES,
   ["Utilisation", SHARE, [{ label: "Slots busy", colour: "main" }, { label: "Workers' CPU", colour: "second" }], (at) => [at.busy, at.worker_cpu]],
   COST,
@@ -55,12 +55,13 @@ function summary(run: RunDetail): HTMLElement {
   const last = run.samples.at(-1);
   const live = run.state === "running";
   const finish = live ? last?.finish_s : undefined;
+  const bound = last?.upper_s === undefined || last.is_guess ? " or later: with no history there is no bound" : `, at most ${duration(last.upper_s)}`;
   return facts([
     ["State", verdict(finish !== undefined && run.deadline_s !== 0 && finish > run.deadline_s ? "at risk" : run.verdict)],
     ["Time", duration(run.elapsed_s)],
     ["Deadline", run.deadline_s !== 0 && duration(run.deadline_s)],
     ["Service time", run.service_time_s !== null && duration(run.service_time_s)],
-    ["Forecast", finish !== undefined && `${duration(finish)}, at most ${duration(last?.upper_s ?? finish)}`],
+    ["Forecast", finish !== undefined && `${duration(finish)}${bound}`],
     ["Done", live && last?.progress !== undefined && percent(last.progress)],
     ["Nodes", live && last?.nodes !== undefined && String(last.nodes)],
     ["Cost", money(run.cost)],

@@ -160,7 +160,8 @@ int ExecutorCluster::safe_total(const Wish& wish, int total) const {
   const Seconds now = logbook_.now();
   const Seconds time_left = spec_.deadline - now - arrivals_.patience();
   if (!options_.has_history || !wish.finish || time_left <= Seconds{}) return most;
-  const double needed = wish.nodes * unsteered_margin * ((wish.finish->upper - now) / time_left);
+  const double needed =
+      std::max(wish.nodes, wish.peak) * unsteered_margin * ((wish.finish->upper - now) / time_left);
   return static_cast<int>(std::clamp<double>(std::ceil(needed), total, most));
 }
 

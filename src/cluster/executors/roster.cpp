@@ -57,7 +57,13 @@ bool Roster::update(const DriverSight& sight) {
     member.running = 0;
     if (member.gone_at || !executor.removed_s) continue;
     has_lost_one = has_lost_one || (executor.lost && stays(member));
+    const bool was_let_go = !stays(member);
     member.gone_at = sight.began + Seconds{*executor.removed_s};
+    // Whoever takes a run over has not seen its earlier executors at work.
+    if (was_let_go && member.last_busy > Seconds{}) {
+      const Seconds idle_from = std::max(member.last_busy, retired_at_.at(member.id));
+      logbook_.record(event::Left{member.id, std::max(Seconds{}, *member.gone_at - idle_from)});
+    }
   }
   for (const Stage& stage : trace.stages) {
     for (const RunningTask& task : stage.running) {

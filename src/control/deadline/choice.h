@@ -2,52 +2,64 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 
-#include "control/deadline/outlook.h"
 #include "control/deadline/risk.h"
+#include "control/deadline/schedules.h"
 
 namespace pacer {
 
-/// One size, with what it would bring and risk.
+/// One schedule, with what it would risk.
 struct Option {
-  Prospect prospect;
-  Risk risk;
+  Schedule schedule;
   double miss = 0;  ///< The chance of ending after the deadline.
-
-  Option(Prospect prospect, const RunSpec& spec, const Hazards& hazards);
+  /// What the search makes least: the cost, plus that of rescues, plus the price of a miss and of lateness.
+  double regret = 0;
 };
 
-/// Chooses a size by its cost plus its priced risk. A higher confidence raises the price of a miss.
+/// Chooses a schedule by its cost plus its priced risk. A higher confidence raises the price of a miss.
 class Choice {
  public:
-  /// Costs are measured against that of `first`, which is always among the options.
-  Choice(const RunSpec& spec, int first, std::function<Option(int nodes)> evaluate);
+  using Replay = std::function<Course(int nodes)>;
 
-  /// A coarse look at the sizes from `least` up, then a closer one around the best.
-  int search(int least);
+  /// Costs are measured against the cheapest single size. The timetable has no courses yet.
+  Choice(const RunSpec& spec, Timetable timetable, const Threats& threats, int present, Replay replay);
 
-  [[nodiscard]] const Option& at(int nodes) const { return options_.at(nodes); }
-  /// What the search makes least: the cost, plus the price of the chance of a miss and of any lateness.
-  [[nodiscard]] double regret(int nodes) const;
+  /// A coarse look at the sizes, then a closer one around the best. The first is at least `least`.
+  [[nodiscard]] Option search(int least);
+
+  /// The best that begins with that size, which must have been looked at.
+  [[nodiscard]] const Option& beginning_with(int nodes) const { return best_by_first_.at(nodes); }
+
+  /// The same schedule, but with the present size for as long as it keeps its first.
+  [[nodiscard]] Option without_first_step(const Schedule& schedule) const;
+
   [[nodiscard]] double reference_cost() const { return reference_cost_; }
 
-  /// No size that was looked at has a real chance.
-  [[nodiscard]] bool seems_lost() const;
-
-  /// The fewest nodes that are about as quick as any within the budget.
-  [[nodiscard]] int least_late(Seconds now) const;
+  /// No schedule that was looked at has a real chance.
+  [[nodiscard]] bool seems_lost() const { return least_miss_ > ForecastTuning::lost_above; }
 
   /// With its forecast, and no reason yet.
-  [[nodiscard]] Decision decision(int nodes) const;
+  [[nodiscard]] Decision decision(const Option& option) const;
 
  private:
-  [[nodiscard]] bool affordable(const Option& option) const;
-  [[nodiscard]] std::map<int, Option>::const_iterator best() const;
+  bool look_at(int nodes);
+  void weigh_all();
+  void weigh(const Sizes& sizes);
+  void weigh_splices(const Sizes& sizes);
+  [[nodiscard]] Option option_of(Schedule schedule) const;
+  [[nodiscard]] const Option& best(int least) const;
+  [[nodiscard]] Option least_late(int least) const;
 
   const RunSpec& spec_;
-  std::function<Option(int)> evaluate_;
-  std::map<int, Option> options_;
-  double reference_cost_;
+  Timetable timetable_;
+  Threats threats_;
+  int present_;
+  Replay replay_;
+  double reference_cost_ = 0;
+  std::map<Sizes, Schedule> weighed_;
+  std::map<int, Option> best_by_first_;
+  double least_miss_ = 1;
 };
 
 }  // namespace pacer

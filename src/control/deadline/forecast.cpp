@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "control/deadline/choice.h"
-#include "control/deadline/opening.h"
-#include "control/deadline/tuning.h"
+#include "control/deadline/findings.h"
+#include "control/deadline/outlook.h"
 #include "control/state.h"
 #include "core/text.h"
 
@@ -17,22 +17,22 @@ struct PricedDecision {
 
 struct ForecastState {
   bool could_shrink = false;  ///< The last decision saw a saving, and waited.
+  bool could_grow = false;    ///< It saw a need that could wait for the pace to settle.
 
-  void stored_as(auto& fields) { fields.flag("could_shrink", could_shrink); }
+  void stored_as(auto& fields) {
+    fields.flag("could_shrink", could_shrink);
+    fields.flag("could_grow", could_grow);
+  }
 };
 
 bool is_guessing(const Remainder& remainder) {
   return !remainder.knows_the_stages && remainder.progress < ForecastTuning::enough_progress;
 }
 
-Seconds longest_task_left(const Remainder& remainder) {
-  double longest_s = 0;
-  for (const StageWork& stage : remainder.workload.stages) {
-    // Earlier tasks may have been merged.
-    if (stage.tasks.count() > 0) longest_s = std::max(longest_s, stage.scale * stage.tasks.seconds().back());
-  }
-  for (const Underway& task : remainder.underway) longest_s = std::max(longest_s, task.left_s);
-  return Seconds{longest_s};
+bool shows_a_stage(const Observation& seen) {
+  return seen.trace != nullptr && std::ranges::any_of(seen.trace->stages, [](const Stage& stage) {
+           return stage.submitted_s.has_value();
+         });
 }
 
 std::string causes_in(const Pace& pace) {
@@ -41,26 +41,34 @@ std::string causes_in(const Pace& pace) {
     causes += fmt::format("the input is {:.2f} times the expected; ", pace.input);
   if (std::abs(pace.slowdown - 1) > 0.1)
     causes += fmt::format("tasks take {:.2f} times as long as before; ", pace.slowdown);
+  if (pace.crowding > 0) causes += "the last nodes that came made the others slower; ";
   return causes;
 }
 
-/// Simulates the rest of the job at several sizes and takes the one with the least cost plus priced risk.
-/// A surprise matters only as far as more nodes could no longer make up for it, so the margin is small
-/// while there is time to correct, and the policy buys it before the last moment at which nodes still help.
+/// Replays the rest of the job at several sizes, and takes the schedule of sizes with the least cost plus
+/// priced risk. Only its first step is carried out: the next decision plans again.
 class ForecastPolicy : public Policy {
  public:
   explicit ForecastPolicy(const PolicyInputs& inputs)
       : spec_(inputs.spec),
-        expectation_(expect(inputs, inputs.start_nodes.value_or(inputs.median_size()))),
-        opening_(inputs, expectation_) {}
+        has_history_(inputs.predictor != nullptr),
+        start_nodes_(inputs.start_nodes),
+        usual_nodes_(start_nodes_.value_or(inputs.median_size())),
+        expectation_(expect(inputs, usual_nodes_)) {}
 
   [[nodiscard]] Decision decide(const Observation& seen) const override {
-    if (auto early = opening_.decide(seen)) return *early;
+    const bool is_opening = seen.wanted == 0 || !shows_a_stage(seen);
+    if (is_opening && !has_history_) return open_blindly(seen);
+    if (seen.trace == nullptr && seen.wanted > 0 && seen.now > longest_wait_for_an_application(spec_))
+      return {.nodes = std::max(seen.wanted, start_nodes_ ? 0 : decide({}).intent->peak()),
+              .reason = "the job cannot be seen, so it gets the most nodes that were planned for it"};
     const Outlook keeping{expectation_, spec_, seen, Outlook::SlowNodes::Keep};
-    auto [decision, regret] = best_with(keeping, seen);
+    if (is_opening) return open(keeping, seen);
+
+    auto [decision, regret] = steer(keeping, seen);
     if (keeping.slow_nodes() == 0 || !seen.can_drain) return decision;
     const Outlook replacing{expectation_, spec_, seen, Outlook::SlowNodes::Replace};
-    auto [replacement, replacement_regret] = best_with(replacing, seen);
+    auto [replacement, replacement_regret] = steer(replacing, seen);
     if (replacement_regret > regret - ForecastTuning::least_gain * seen.spent) return decision;
     replacement.retire = replacing.let_go(replacement.nodes);
     replacement.reason = fmt::format("letting {} go", counted(keeping.slow_nodes(), "slow node"));
@@ -68,68 +76,141 @@ class ForecastPolicy : public Policy {
   }
 
  private:
-  [[nodiscard]] PricedDecision best_with(const Outlook& outlook, const Observation& seen) const {
+  [[nodiscard]] Choice choice_in(const Outlook& outlook, int present) const {
+    return {spec_, outlook.timetable(), outlook.threats(), present,
+            [&outlook](int nodes) { return outlook.course_at(nodes); }};
+  }
+
+  [[nodiscard]] Decision open_blindly(const Observation& seen) const {
+    const int first = std::clamp(ForecastTuning::size_without_history, spec_.min_nodes, spec_.max_nodes);
+    return {.nodes = std::max(seen.wanted, start_nodes_.value_or(first)),
+            .reason =
+                start_nodes_ ? "the size that was given" : "no history: starting small until the work shows"};
+  }
+
+  /// Up to the moment at which the job shows a stage. No node is let go before that.
+  [[nodiscard]] Decision open(const Outlook& outlook, const Observation& seen) const {
+    const int present = std::max(seen.wanted, start_nodes_.value_or(0));
+    Choice choice = choice_in(outlook, present > 0 ? present : usual_nodes_);
+    const Option best = choice.search(std::max(present, spec_.min_nodes));
+    const bool holds = start_nodes_ || (present > 0 && !gains_enough(choice, best, seen, false));
+    Decision decision = choice.decision(holds ? choice.beginning_with(present) : best);
+    if (start_nodes_) {
+      decision.reason = "the size that was given";
+    } else if (can_wait_to_see(outlook, best, seen)) {
+      decision.nodes = std::max(present, spec_.min_nodes);
+      decision.reason = "the first stage is about to show the input's size; the other workers wait for that";
+    } else if (decision.nodes == seen.wanted) {
+      decision.reason = "waiting for the job to show its work";
+    } else if (decision.nodes < decision.intent->peak()) {
+      decision.reason = "enough for the job's beginning; the other workers come when it needs them";
+    } else {
+      decision.reason = "the cheapest size that leaves room to correct";
+    }
+    return decision;
+  }
+
+  /// A node that a smaller input does not need costs a whole boot, and a short wait costs nothing.
+  [[nodiscard]] bool can_wait_to_see(const Outlook& outlook, const Option& best,
+                                     const Observation& seen) const {
+    const std::optional<InputShow> show = outlook.threats().input_show;
+    if (!show || expectation_.is_input_announced || best.schedule.nodes_now() <= spec_.min_nodes)
+      return false;
+    const Seconds wait = std::max(Seconds{}, seen.now - spec_.boot) + Seconds{show->at_s} + spec_.period;
+    return wait < ForecastTuning::longest_wait_to_see * spec_.join &&
+           wait < ForecastTuning::slack_spent_to_see * (spec_.deadline - best.schedule.finish);
+  }
+
+  [[nodiscard]] PricedDecision steer(const Outlook& outlook, const Observation& seen) const {
     const Remainder& remainder = outlook.remainder();
-    const Prospect widest = outlook.at(spec_.max_nodes);
-    const double doubt = remainder.knows_the_stages
-                             ? ForecastTuning::lasting_pace_doubt * remainder.pace.doubt
-                             : ForecastTuning::doubt_without_stages;
-    const Hazards hazards{.now = seen.now,
-                          .uncorrectable = std::max(widest.finish - seen.now, spec_.join) + 2 * spec_.period,
-                          .doubt = std::hypot(expectation_.scatter, doubt),
-                          .longest_task = longest_task_left(remainder)};
-    Choice choice{spec_, seen.wanted, [&](int nodes) {
-                    return Option{nodes == widest.nodes ? widest : outlook.at(nodes), spec_, hazards};
-                  }};
-
-    // Nodes that were just bought get to show what they do.
-    const bool may_shrink =
-        seen.can_drain && seen.now - seen.last_growth >= spec_.join / 2 && !is_guessing(remainder);
-    int nodes = choice.search(may_shrink ? spec_.min_nodes : seen.wanted);
-    if (choice.seems_lost()) nodes = choice.least_late(seen.now);
-    if (!is_worth_changing(choice, nodes, seen, remainder)) nodes = seen.wanted;
-
-    // Growing cannot wait, but a saving must show twice in a row.
-    const bool first_sign = nodes < seen.wanted && !restored<ForecastState>(seen.state).could_shrink;
-    Decision decision = choice.decision(first_sign ? seen.wanted : nodes);
-    decision.state = saved(ForecastState{.could_shrink = first_sign});
-    decision.reason = causes_in(remainder.pace) + explain(choice, seen.wanted, decision.nodes);
-    decision.progress = remainder.progress;
-    if (decision.nodes < seen.wanted) decision.retire = outlook.let_go(decision.nodes);
-    return {decision, choice.regret(decision.nodes)};
-  }
-
-  [[nodiscard]] bool is_worth_changing(const Choice& choice, int nodes, const Observation& seen,
-                                       const Remainder& remainder) const {
+    Choice choice = choice_in(outlook, seen.wanted);
+    const bool may_shrink = seen.can_drain && !is_guessing(remainder);
+    const Option best = choice.search(may_shrink ? spec_.min_nodes : seen.wanted);
+    const Option& holding = choice.beginning_with(seen.wanted);
     // On a guess, only the deadline may buy.
-    if (is_guessing(remainder) && choice.at(seen.wanted).miss < 1 - spec_.confidence) return false;
-    const double cost = choice.reference_cost();
-    const double gain = choice.regret(seen.wanted) - choice.regret(nodes);
-    if (nodes > seen.wanted) return choice.seems_lost() || gain >= ForecastTuning::least_gain * cost;
-    const double saving = choice.seems_lost() ? cost - choice.at(nodes).prospect.cost : gain;
-    return saving >= std::min(ForecastTuning::least_saving * cost,
-                              ForecastTuning::least_saving_of_the_rest * (cost - seen.spent));
+    const bool is_safe_guess = is_guessing(remainder) && holding.miss < 1 - spec_.confidence;
+    const bool is_gamble = is_a_gamble(choice, best, remainder, seen);
+    const bool is_worth_it = !is_safe_guess && gains_enough(choice, best, seen, is_gamble);
+
+    const ForecastState before = restored<ForecastState>(seen.state);
+    ForecastState state;
+    if (is_worth_it) {
+      state.could_shrink = !before.could_shrink && is_gamble;
+      state.could_grow = !before.could_grow && growth_can_wait(best, remainder.pace, seen);
+    }
+    const Option& taken = is_worth_it && !state.could_shrink && !state.could_grow ? best : holding;
+    Decision decision = choice.decision(state.could_grow ? best : taken);
+    decision.nodes = taken.schedule.nodes_now();
+    decision.state = saved(state);
+    decision.reason = causes_in(remainder.pace) + explain(choice, taken, seen.wanted);
+    decision.progress = remainder.progress;
+    decision.is_guess = !has_history_;
+    decision.findings = findings_in(remainder);
+    if (decision.nodes < seen.wanted) decision.retire = outlook.let_go(decision.nodes);
+    return {decision, taken.regret};
   }
 
-  [[nodiscard]] std::string explain(const Choice& choice, int before, int nodes) const {
-    const Prospect& held = choice.at(before).prospect;
-    const Prospect& chosen = choice.at(nodes).prospect;
+  /// A step is judged by what it gains over its own span: what the schedule does later can be had anyway.
+  [[nodiscard]] bool gains_enough(const Choice& choice, const Option& option, const Observation& seen,
+                                  bool is_gamble) const {
+    const int nodes = option.schedule.nodes_now();
+    if (nodes == seen.wanted) return true;
+    const Option without = choice.without_first_step(option.schedule);
+    const double cost = choice.reference_cost();
+    const double gain = without.regret - option.regret;
+    if (nodes > seen.wanted) return choice.seems_lost() || gain >= ForecastTuning::least_gain * cost;
+    const double saving = without.schedule.cost - option.schedule.cost;
+    double least = std::min(ForecastTuning::least_saving * cost,
+                            ForecastTuning::least_saving_of_the_rest * (cost - seen.spent));
+    // What they were bought for may well show again, and their boots would be paid twice.
+    if (is_gamble && seen.now - seen.last_growth < ForecastTuning::boots_on_trial * spec_.join)
+      least += ForecastTuning::second_boot_chance * (seen.wanted - nodes) *
+               spec_.bill.worker_cost(spec_.type, spec_.join);
+    return saving >= least && (choice.seems_lost() || gain >= least);
+  }
+
+  /// A saving that makes the job later must show twice in a row. One that does not, as in a last wave, is
+  /// taken at once, unless any wave may seem the last.
+  [[nodiscard]] bool is_a_gamble(const Choice& choice, const Option& option, const Remainder& remainder,
+                                 const Observation& seen) const {
+    if (option.schedule.nodes_now() >= seen.wanted) return false;
+    return remainder.outruns_its_history ||
+           option.schedule.finish > choice.without_first_step(option.schedule).schedule.finish + spec_.period;
+  }
+
+  /// A slowdown that has just begun shows only in part, and one sufficient step beats two small ones.
+  [[nodiscard]] bool growth_can_wait(const Option& option, const Pace& pace, const Observation& seen) const {
+    const Seconds usable = spec_.deadline - seen.now - spec_.join;
+    return option.schedule.nodes_now() > seen.wanted && pace.slowdown > 1.1 &&
+           usable > ForecastTuning::periods_to_spare * spec_.period &&
+           option.schedule.nodes_now() < spec_.max_nodes;
+  }
+
+  [[nodiscard]] std::string explain(const Choice& choice, const Option& option, int before) const {
+    const Schedule& chosen = option.schedule;
+    const int nodes = chosen.nodes_now();
     const std::string finish = format_duration(chosen.finish);
     if (choice.seems_lost())
       return fmt::format("the deadline seems lost; the least late is {} with {}", finish,
                          counted(nodes, "node"));
     if (nodes == before)
       return chosen.finish <= spec_.deadline ? "on course" : "no other size would do better";
+    const Schedule held = choice.without_first_step(chosen).schedule;
     if (nodes < before)
       return fmt::format("{} can finish at {}, {:.0f}% cheaper", counted(nodes, "node"), finish,
-                         100 * (1 - chosen.cost / held.cost));
-    return fmt::format("{} would finish at {}, {} at {}", counted(before, "node"),
-                       format_duration(held.finish), nodes, finish);
+                         held.cost > 0 ? 100 * (1 - chosen.cost / held.cost) : 0);
+    const char* why = held.finish > spec_.deadline ? ""
+                      : chosen.cost < held.cost    ? ", for less"
+                                                   : ", with room for a surprise";
+    return fmt::format("{} would finish at {}, {} at {}{}", counted(before, "node"),
+                       format_duration(held.finish), nodes, finish, why);
   }
 
   RunSpec spec_;
+  bool has_history_;
+  std::optional<int> start_nodes_;
+  int usual_nodes_;
   Expectation expectation_;
-  Opening opening_;
 };
 
 }  // namespace

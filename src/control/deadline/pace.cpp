@@ -1,8 +1,7 @@
 #include "control/deadline/pace.h"
 
-#include <map>
-
 #include "control/deadline/live_work.h"
+#include "control/deadline/node_speeds.h"
 #include "control/deadline/tuning.h"
 #include "core/statistics.h"
 
@@ -10,25 +9,8 @@ namespace pacer {
 namespace {
 
 constexpr int most_pace_rounds = 30;
+constexpr int rounds_that_judge_nodes = 3;
 constexpr double settled_within = 0.003;
-
-/// Of a task that has ended, or is running.
-struct Reading {
-  int stage;
-  int executor;
-  double expected_s;
-  double taken_s;
-  double dispersion;
-  double weight;  ///< Precision times recency.
-  bool running;
-  double warmup_s;           ///< Part of `expected_s`.
-  double final_s = taken_s;  ///< What it is expected to have taken when it ends.
-
-  [[nodiscard]] double typical_s(double slowdown) const {
-    return (expected_s - warmup_s) * slowdown +
-           warmup_s * std::min(slowdown, ForecastTuning::plausible_slowdown);
-  }
-};
 
 double upper_tail(double z) { return std::erfc(z / std::sqrt(2)) / 2; }
 
@@ -49,208 +31,187 @@ struct StageEvidence {
   double weight = 0;
 };
 
-class Readings {
+/// The pace as the readings of one stretch of time show it.
+struct Estimation {
+  Pace pace;
+  double noise = INFINITY;  ///< The standard error that the tasks' own scatter leaves in its logarithm.
+};
+
+class Estimator {
  public:
-  Readings(const Expectation& expectation, const Trace& live, const std::vector<int>& matches,
-           const Pace& pace, double now_s, double memory_s)
-      : expectation_(expectation),
-        live_(live),
-        now_s_(now_s),
-        memory_s_(memory_s),
-        launched_ever_(live.executors.size()),
-        own_variance_(live.stages.size(), squared(ForecastTuning::stage_doubt)) {
-    for (const Executor& executor : live.executors) slots_ += executor.removed_s ? 0 : executor.slots;
-    for (int index = 0; index < count_of(live.stages); ++index) {
-      if (pace.stages[index].tasks.count() > 0) read_stage(index, pace.stages[index], matches[index]);
+  Estimator(const Expectation& expectation, const LiveJob& job, const std::vector<int>& matches,
+            const std::vector<StageWork>& stages, const std::vector<Reading>& readings)
+      : job_(job),
+        matches_(matches),
+        readings_(readings),
+        prior_doubt_(std::hypot(std::min(expectation.doubt, ForecastTuning::most_shared_doubt),
+                                ForecastTuning::drift)) {
+    const int slots = slots_at(job.trace, job.now_s);
+    for (const StageWork& work : stages) {
+      // Contention is the least certain part of a stage's time, and says nothing of other stages.
+      const double crowding =
+          std::log(std::max(1, std::min(slots, work.stretch.width)) / work.stretch.recorded_running);
+      own_variance_.push_back(squared(expectation.habits.stage_doubt) +
+                              squared(work.stretch.contention * crowding / 2));
+      task_s_.push_back(work.scale * work.tasks.mean_s());
     }
   }
 
-  /// One round of expectation and maximisation: running tasks are completed at the pace so far, and the
-  /// pace is measured again with them.
-  void refine(Pace& pace, double prior_doubt) {
-    std::vector<StageEvidence> by_stage(pace.stages.size());
-    for (Reading& reading : all_) {
-      const double own = pace.executor_slowdown[reading.executor];
-      const double typical_s = reading.typical_s(pace.stage_slowdown[reading.stage] * own);
-      double weight = reading.weight;
+  /// From the tasks of the last `share` of the memory, starting at `pace`.
+  [[nodiscard]] Estimation over(double share, Pace pace, bool judges_nodes) const {
+    std::vector<double> weights;
+    weights.reserve(readings_.size());
+    for (const Reading& reading : readings_) weights.push_back(weight_of(reading, share));
+    discount_warmups(weights);
+    Estimation estimation{std::move(pace)};
+    // Each round moves the pace by a bounded step, so a large change takes several.
+    for (int round = 0; round < most_pace_rounds; ++round) {
+      const double before = estimation.pace.slowdown;
+      refine(estimation, weights);
+      if (judges_nodes && round < rounds_that_judge_nodes) {
+        estimation.pace.executor_slowdown =
+            executor_slowdowns(readings_, estimation.pace.stage_slowdown, count_of(job_.trace.executors));
+      } else if (std::abs(estimation.pace.slowdown / before - 1) < settled_within) {
+        break;
+      }
+    }
+    return estimation;
+  }
+
+  [[nodiscard]] std::vector<std::vector<double>> left_s(const Pace& pace) const {
+    std::vector<std::vector<double>> left(own_variance_.size());
+    for (const Reading& reading : readings_) {
+      if (!reading.running) continue;
+      const double final_s = expected_final_s(typical_s(reading, pace), reading.dispersion, reading.taken_s);
+      left[reading.stage].push_back(std::max(0.0, final_s - reading.taken_s));
+    }
+    return left;
+  }
+
+ private:
+  [[nodiscard]] static double typical_s(const Reading& reading, const Pace& pace) {
+    return reading.typical_s(pace.stage_slowdown[reading.stage] * pace.executor_slowdown[reading.executor]);
+  }
+
+  /// Its precision, falling to nothing with its age.
+  [[nodiscard]] double weight_of(const Reading& reading, double share) const {
+    if (matches_[reading.stage] < 0) return 0;
+    const double memory_s = std::max(share * job_.memory_s, std::sqrt(share) * task_s_[reading.stage] *
+                                                                ForecastTuning::least_memory_in_tasks);
+    double recency = std::exp(-squared((job_.now_s - reading.end_s()) / memory_s) / 2);
+    if (reading.is_among_last) recency = std::max(recency, share * ForecastTuning::least_recency);
+    return recency < 1e-4 ? 0 : recency / squared(reading.dispersion);
+  }
+
+  /// A stage's first tasks all err with its warm-up, so however many they are, they tell no more than that
+  /// error allows.
+  void discount_warmups(std::vector<double>& weights) const {
+    std::vector<double> shared(own_variance_.size());
+    for (size_t i = 0; i < readings_.size(); ++i)
+      shared[readings_[i].stage] += weights[i] * squared(readings_[i].warmup_doubt);
+    for (size_t i = 0; i < readings_.size(); ++i) {
+      if (readings_[i].warmup_doubt > 0) weights[i] /= 1 + shared[readings_[i].stage];
+    }
+  }
+
+  /// Running tasks are completed at the pace so far.
+  [[nodiscard]] std::vector<StageEvidence> evidence_at(const Pace& pace,
+                                                       const std::vector<double>& weights) const {
+    std::vector<StageEvidence> by_stage(own_variance_.size());
+    for (size_t i = 0; i < readings_.size(); ++i) {
+      double weight = weights[i];
+      if (weight == 0) continue;
+      const Reading& reading = readings_[i];
+      const double usual_s = typical_s(reading, pace);
+      double final_s = reading.taken_s;
       if (reading.running) {
-        reading.final_s = expected_final_s(typical_s, reading.dispersion, reading.taken_s);
-        weight *= 1 - upper_tail(std::log(std::max(1e-6, reading.taken_s) / typical_s) / reading.dispersion);
+        final_s = expected_final_s(usual_s, reading.dispersion, reading.taken_s);
+        weight *= 1 - upper_tail(std::log(std::max(1e-6, reading.taken_s) / usual_s) / reading.dispersion);
       }
       const double limit = ForecastTuning::most_pull * reading.dispersion;
-      const double pull = std::clamp(reading.final_s / typical_s - 1, -std::min(0.5, limit), limit);
-      by_stage[reading.stage].weighted += weight * (std::log(pace.stage_slowdown[reading.stage]) + pull);
+      by_stage[reading.stage].weighted +=
+          weight * std::clamp(final_s / usual_s - 1, -std::min(0.5, limit), limit);
       by_stage[reading.stage].weight += weight;
     }
-    for (const int stage : unmatched_) by_stage[stage] = {};
+    for (size_t stage = 0; stage < by_stage.size(); ++stage)
+      by_stage[stage].weighted += by_stage[stage].weight * std::log(pace.stage_slowdown[stage]);
+    return by_stage;
+  }
+
+  /// One round of expectation and maximisation.
+  void refine(Estimation& estimation, const std::vector<double>& weights) const {
+    Pace& pace = estimation.pace;
+    const std::vector<StageEvidence> by_stage = evidence_at(pace, weights);
     double total = 0;
-    double precision = 1 / squared(std::max(prior_doubt, std::log(pace.slowdown) / ForecastTuning::surprise));
+    double all_weight = 0;
+    double precision =
+        1 / squared(std::max(prior_doubt_, std::log(pace.slowdown) / ForecastTuning::surprise));
     for (size_t stage = 0; stage < by_stage.size(); ++stage) {
       const auto [weighted, weight] = by_stage[stage];
       if (weight <= 0) continue;
       const double credit = 1 / (1 / weight + own_variance_[stage]);
       total += credit * weighted / weight;
       precision += credit;
+      all_weight += weight;
     }
     const double cluster = std::max(total / precision, std::log(ForecastTuning::plausible_speedup));
     pace.slowdown = std::exp(cluster);
     pace.doubt = 1 / std::sqrt(precision);
+    estimation.noise = 1 / std::sqrt(all_weight);
     for (size_t stage = 0; stage < by_stage.size(); ++stage) {
       const auto [weighted, weight] = by_stage[stage];
+      const double own_precision = weight + 1 / own_variance_[stage];
       pace.stage_slowdown[stage] =
-          std::exp((weighted + cluster / own_variance_[stage]) / (weight + 1 / own_variance_[stage]));
-    }
-    for (const int stage : unmatched_) pace.stage_slowdown[stage] = 1;
-  }
-
-  /// An executor is slow if most of its tasks are, next to the others', by more than their scatter explains.
-  void find_slow_executors(Pace& pace) const {
-    std::vector<std::vector<double>> ratios(pace.executor_slowdown.size());
-    std::vector<double> precision(ratios.size());
-    for (const Reading& reading : all_) {
-      const double ratio = reading.taken_s / reading.typical_s(pace.stage_slowdown[reading.stage]);
-      if (reading.running && ratio < ForecastTuning::clearly_slow)
-        continue;  // Not yet known to be slow or quick.
-      ratios[reading.executor].push_back(ratio);
-      precision[reading.executor] +=
-          1 / squared(std::hypot(reading.dispersion, ForecastTuning::node_scatter));
-    }
-    std::vector<double> typical;
-    for (const std::vector<double>& own : ratios) {
-      if (!own.empty()) typical.push_back(median(own));
-    }
-    if (typical.size() < 2) return;
-    const double peers =
-        std::max(1e-3, quantile(typical, typical.size() < 4 ? 0 : ForecastTuning::peer_quantile));
-    for (size_t executor = 0; executor < ratios.size(); ++executor) {
-      const double at_least = ratios[executor].size() >= 2 ? quantile(ratios[executor], 0.25) / peers : 1;
-      const bool slow =
-          at_least > ForecastTuning::clearly_slow &&
-          std::log(at_least) * std::sqrt(precision[executor]) > ForecastTuning::slow_significance;
-      pace.executor_slowdown[executor] = slow ? median(ratios[executor]) / peers : 1;
+          matches_[stage] < 0 ? 1 : std::exp((weighted + cluster / own_variance_[stage]) / own_precision);
+      pace.stage_doubt[stage] = 1 / std::sqrt(own_precision);
     }
   }
 
-  [[nodiscard]] std::vector<std::vector<double>> left_s(size_t stages) const {
-    std::vector<std::vector<double>> left(stages);
-    for (const Reading& reading : all_) {
-      if (reading.running) left[reading.stage].push_back(std::max(0.0, reading.final_s - reading.taken_s));
-    }
-    return left;
-  }
-
- private:
-  /// A task of the live trace.
-  struct Launch {
-    int order;  ///< Its place among its stage's tasks.
-    int executor;
-    double start_s;
-    double taken_s;
-    bool running;
-  };
-
-  [[nodiscard]] std::vector<Launch> launches_of(const Stage& stage) const {
-    std::vector<Launch> launches;
-    launches.reserve(stage.tasks.size() + stage.running.size());
-    for (const Task& task : stage.tasks) {
-      const int order = task.partition >= 0 ? task.partition : count_of(launches);
-      launches.push_back({order, task.executor, task.start_s, task.duration_s, false});
-    }
-    for (const RunningTask& task : stage.running) {
-      const int order = stage.unlogged_tasks + count_of(launches);
-      launches.push_back({order, task.executor, task.start_s, std::max(0.0, now_s_ - task.start_s), true});
-    }
-    return launches;
-  }
-
-  /// `match` is the expected stage that it is, or -1.
-  void read_stage(int index, const StageWork& work, int match) {
-    const Stage& stage = live_.stages[index];
-    const double factor = work.scale * work.stretch.factor(slots_, slots_ * expectation_.storage_mb_per_slot);
-    const double dispersion = match < 0 ? ForecastTuning::unknown_dispersion : expectation_.dispersion[match];
-    const double memory_s =
-        std::max(memory_s_, ForecastTuning::least_memory_in_tasks * factor * work.tasks.mean_s());
-    // Contention is the least certain part of a stage's time, and says nothing of other stages.
-    const double crowding =
-        std::log(std::max(1, std::min(slots_, work.stretch.width)) / work.stretch.recorded_running);
-    own_variance_[index] += squared(work.stretch.contention * crowding / 2);
-    if (match < 0) unmatched_.push_back(index);
-
-    std::map<int, int> launched_by_executor;
-    for (const Launch& task : launches_of(stage)) {
-      int& launched = launched_by_executor[task.executor];
-      const double warmup_s = warmup_on(task.executor, launched, work);
-      ++launched;
-      ++launched_ever_[task.executor];
-      const double recency = recency_of(task, stage, memory_s);
-      if (recency <= 0 && !task.running) continue;
-
-      // Which task is which is not certain, so half of its difference from the mean is believed.
-      const bool is_expected = task.order >= 0 && task.order < work.tasks.count();
-      const double own_s = is_expected ? work.tasks.seconds()[task.order] : work.tasks.mean_s();
-      const double expected_s =
-          std::max(1e-3, factor * std::lerp(work.tasks.mean_s(), own_s, 0.5) + warmup_s);
-      const double scatter_s =
-          std::hypot(dispersion * (expected_s - warmup_s), ForecastTuning::warmup_scatter * warmup_s,
-                     ForecastTuning::timing_scatter_s);
-      const double scatter = scatter_s / expected_s;
-      all_.push_back({.stage = index,
-                      .executor = task.executor,
-                      .expected_s = expected_s,
-                      .taken_s = task.taken_s,
-                      .dispersion = scatter,
-                      .weight = recency / squared(scatter),
-                      .running = task.running,
-                      .warmup_s = warmup_s});
-    }
-  }
-
-  /// The first task of a stage on each slot warms up, and the first of all may take longer still.
-  [[nodiscard]] double warmup_on(int executor, int launched_in_stage, const StageWork& work) const {
-    const int slots = std::max(1, live_.executors[executor].slots);
-    const double warmup_s = launched_in_stage < slots ? work.warmup_s : 0;
-    const bool is_cold = launched_ever_[executor] < slots;
-    return is_cold ? std::max(warmup_s, expectation_.workload.cold_start_s) : warmup_s;
-  }
-
-  /// 1 for a task that has just ended, falling to 0 with its age.
-  [[nodiscard]] double recency_of(const Launch& task, const Stage& stage, double memory_s) const {
-    const double age = (now_s_ - task.start_s - task.taken_s) / memory_s;
-    const double by_age = age < 5 ? std::exp(-squared(age) / 2) : 0;
-    const bool among_last =
-        !stage.completed_s && task.order + ForecastTuning::least_recent_tasks >= count_of(stage.tasks);
-    return among_last ? std::max(ForecastTuning::least_recency, by_age) : by_age;
-  }
-
-  const Expectation& expectation_;
-  const Trace& live_;
-  double now_s_;
-  double memory_s_;
-  int slots_ = 0;
-  std::vector<int> launched_ever_;    ///< By executor.
+  const LiveJob& job_;
+  const std::vector<int>& matches_;
+  const std::vector<Reading>& readings_;
+  double prior_doubt_;
   std::vector<double> own_variance_;  ///< By stage.
-  std::vector<Reading> all_;
-  std::vector<int> unmatched_;
+  std::vector<double> task_s_;        ///< Likewise.
 };
+
+/// A long memory rides out noise, but the many tasks before a sharp change would outvote the few after it.
+/// So a shorter one overrules it when the two are further apart than noise or a starting node explains.
+Pace latest_pace(const Estimator& estimator, Pace prior, bool is_beside_a_start) {
+  const Estimation steady = estimator.over(1, std::move(prior), true);
+  Estimation believed = steady;
+  for (const double share : ForecastTuning::shorter_memories) {
+    Estimation latest = estimator.over(share, believed.pace, false);
+    const double change = std::log(latest.pace.slowdown / steady.pace.slowdown);
+    const double least = is_beside_a_start && change > 0 ? ForecastTuning::least_change_beside_a_start
+                                                         : ForecastTuning::least_change;
+    const double further = std::abs(std::log(latest.pace.slowdown / believed.pace.slowdown));
+    if (std::abs(change) > std::max(least, ForecastTuning::change_significance * latest.noise) &&
+        further > latest.noise)
+      believed = std::move(latest);
+  }
+  return std::move(believed.pace);
+}
 
 }  // namespace
 
-Pace measure_pace(const Expectation& expectation, const Trace& live, const std::vector<int>& matches,
-                  double now_s, double memory_s) {
-  Pace pace{.input = input_ratio(expectation.workload, live, matches),
-            .stage_slowdown = std::vector<double>(live.stages.size(), 1),
-            .executor_slowdown = std::vector<double>(live.executors.size(), 1)};
-  pace.stages = expected_stages(expectation.workload, live, matches, pace.input, now_s);
-  Readings readings{expectation, live, matches, pace, now_s, memory_s};
-  const double prior_doubt = std::hypot(expectation.doubt, ForecastTuning::drift);
-  // Each round moves the pace by a bounded step, so a large change takes several.
-  for (int round = 0; round < most_pace_rounds; ++round) {
-    const double before = pace.slowdown;
-    readings.refine(pace, prior_doubt);
-    if (round <= 2) readings.find_slow_executors(pace);
-    if (round > 2 && std::abs(pace.slowdown / before - 1) < settled_within) break;
-  }
-  pace.left_s = readings.left_s(live.stages.size());
+Pace measure_pace(const Expectation& expectation, const LiveJob& job, const std::vector<int>& matches) {
+  const Trace& live = job.trace;
+  const double input = input_ratio(expectation, live, matches);
+  std::vector<StageWork> stages = expected_stages(expectation.workload, live, matches, input, job.now_s);
+  const std::vector<Reading> readings = readings_of(expectation, job, stages, matches);
+  const Estimator estimator{expectation, job, matches, stages, readings};
+  const bool is_beside_a_start = std::ranges::any_of(
+      readings, [](const Reading& reading) { return reading.running && reading.is_beside_a_start; });
+  Pace pace = latest_pace(estimator,
+                          {.input = input,
+                           .stage_slowdown = std::vector<double>(live.stages.size(), 1),
+                           .stage_doubt = std::vector<double>(live.stages.size()),
+                           .executor_slowdown = std::vector<double>(live.executors.size(), 1)},
+                          is_beside_a_start);
+  pace.left_s = estimator.left_s(pace);
+  pace.crowding = crowding_since_growth(readings, job);
+  pace.stages = std::move(stages);
   return pace;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "control/deadline/live_work.h"
 #include "control/deadline/matching.h"
 #include "control/deadline/tuning.h"
 #include "core/statistics.h"
@@ -26,30 +27,39 @@ Durations coarsened(std::vector<float> tasks_s, int most_slots) {
   return Durations{std::move(lumps_s)};
 }
 
-/// A long memory rides out noise, but the many quick tasks before a sharp slowdown would outvote the few
-/// after it, so a short one overrules it when they are far apart.
-Pace current_pace(const Expectation& expectation, const Trace& live, const std::vector<int>& matches,
-                  double now_s, double memory_s) {
-  Pace steady = measure_pace(expectation, live, matches, now_s, memory_s);
-  Pace latest =
-      measure_pace(expectation, live, matches, now_s, memory_s / ForecastTuning::short_memory_divisor);
-  return latest.slowdown > ForecastTuning::sharp_slowdown * steady.slowdown ? std::move(latest)
-                                                                            : std::move(steady);
+/// By stage. Output is made again from its own inputs, and those from theirs.
+std::vector<double> work_at_stake_s(const Workload& workload) {
+  const size_t count = workload.stages.size();
+  std::vector<double> behind_s(count);
+  std::vector<bool> is_read(count);
+  double earlier_s = 0;
+  for (size_t index = 0; index < count; ++index) {
+    for (const int input : workload.stages[index].inputs) {
+      behind_s[index] += workload.stages[input].work_s() + behind_s[input];
+      is_read[input] = true;
+    }
+    behind_s[index] = std::min(behind_s[index], earlier_s);
+    earlier_s += workload.stages[index].work_s();
+  }
+  for (size_t index = 0; index < count; ++index)
+    behind_s[index] += is_read[index] ? workload.stages[index].work_s() / 2 : 0;
+  return behind_s;
 }
 
 class RemainderBuilder {
  public:
-  RemainderBuilder(const Expectation& expectation, const Trace& live, double now_s, double memory_s,
-                   int most_slots)
+  RemainderBuilder(const Expectation& expectation, const LiveJob& job, int most_slots)
       : expectation_(expectation),
         expected_(expectation.workload),
-        live_(live),
-        now_s_(now_s),
+        live_(job.trace),
+        now_s_(job.now_s),
         most_slots_(most_slots),
-        matches_(match_stages(expected_, live)),
-        of_live_(live.stages.size(), -1),
+        matches_(match_stages(expected_, live_)),
+        at_stake_s_(work_at_stake_s(expected_)),
+        of_live_(live_.stages.size(), -1),
         of_expected_(expected_.stages.size(), -1) {
-    result_.pace = current_pace(expectation, live, matches_, now_s, memory_s);
+    const Trace& live = job.trace;
+    result_.pace = measure_pace(expectation, job, matches_);
     result_.warm_stage.assign(live.executors.size(), -1);
     result_.shuffle_held_s.assign(live.executors.size(), 0);
     result_.workload.cold_start_s = expected_.cold_start_s;
@@ -60,7 +70,7 @@ class RemainderBuilder {
     for (const Stage& stage : live.stages) {
       last_end_s_ = std::max(last_end_s_, stage.completed_s.value_or(0));
       for (const Task& task : stage.tasks) done_s_ += task.duration_s;
-      for (const RunningTask& task : stage.running) done_s_ += now_s - task.start_s;
+      for (const RunningTask& task : stage.running) done_s_ += now_s_ - task.start_s;
     }
   }
 
@@ -71,7 +81,9 @@ class RemainderBuilder {
       add_expected();
     else
       add_guess();
-    result_.progress = done_s_ > 0 ? done_s_ / (done_s_ + left_s()) : 0;
+    add_crowding();
+    result_.work_s = done_s_ + left_s();
+    result_.progress = done_s_ > 0 ? done_s_ / result_.work_s : 0;
     return std::move(result_);
   }
 
@@ -83,6 +95,27 @@ class RemainderBuilder {
     for (const StageWork& stage : result_.workload.stages) total_s += stage.work_s();
     for (const Underway& task : result_.underway) total_s += task.left_s;
     return total_s;
+  }
+
+  /// `match` is the expected stage that it is, or -1, and `tasks` all that it has tonight.
+  void add(StageWork work, int match, int tasks, double doubt) {
+    result_.frailties.push_back({.doubt = doubt,
+                                 .dispersion = expectation_.habits.of_stage(match, tasks).dispersion,
+                                 .at_stake_s = match < 0 ? 0 : at_stake_s_[match] * result_.pace.input,
+                                 .reads_shuffle = match < 0 || !expected_.stages[match].inputs.empty()});
+    stages().push_back(std::move(work));
+  }
+
+  /// What the last growth showed holds for every size, measured from the present one.
+  void add_crowding() {
+    if (result_.pace.crowding <= 0) return;
+    const int slots = slots_at(live_, now_s_);
+    for (StageWork& stage : stages()) {
+      Stretch& stretch = stage.stretch;
+      stage.scale *= stretch.factor(slots, 0) / stretch.cache_factor(0);
+      stretch.recorded_running = std::max(1, std::min(slots, stretch.width));
+      stretch.contention = std::min(1.0, stretch.contention + result_.pace.crowding);
+    }
   }
 
   void find_needed_output() {
@@ -145,7 +178,8 @@ class RemainderBuilder {
     for (const Task& task : stage.tasks) result_.warm_stage[task.executor] = position;
     for (size_t i = 0; i < stage.running.size(); ++i)
       result_.underway.push_back({position, stage.running[i].executor, result_.pace.left_s[index][i]});
-    stages().push_back(std::move(work));
+    add(std::move(work), matches_[index], stage.task_count,
+        std::min(result_.pace.stage_doubt[index], expectation_.habits.stage_doubt));
   }
 
   [[nodiscard]] double later_slowdown() const {
@@ -168,8 +202,7 @@ class RemainderBuilder {
 
   void add_expected() {
     const std::vector<bool> passed = passed_over();
-    const bool input_differs = std::abs(result_.pace.input - 1) > 0.01;
-    const Workload scaled = input_differs ? with_input(expected_, result_.pace.input) : expected_;
+    const Workload scaled = workload_tonight(expected_, live_, matches_, result_.pace.input);
     const double idle_s = stages().empty() ? now_s_ - last_end_s_ : 0;
     for (int index = 0; index < count_of(passed); ++index) {
       if (passed[index] || live_of_expected_[index] >= 0) continue;
@@ -187,8 +220,9 @@ class RemainderBuilder {
             std::max(ForecastTuning::least_wait_left * work.gap_s, work.gap_s - (now_s_ - last_end_s_));
       if (work.after.size() != 1) work.slow_start = 1;
       of_expected_[index] = count_of(stages());
-      stages().push_back(std::move(work));
+      add(std::move(work), index, scaled.stages[index].tasks.count(), expectation_.habits.stage_doubt);
     }
+    result_.outruns_its_history = !unknown_.empty() && count_of(unknown_) == count_of(stages());
     result_.workload.tail_s = stages().empty() ? std::max(ForecastTuning::least_wait_left * expected_.tail_s,
                                                           expected_.tail_s - idle_s)
                                                : expected_.tail_s;
@@ -203,7 +237,7 @@ class RemainderBuilder {
     StageWork rest{.name = "the stages to come", .after = unknown_};
     const int count = waves_kept_exact * most_slots_;
     rest.tasks = Durations{std::vector<float>(count, static_cast<float>(hidden_s / count))};
-    stages().push_back(std::move(rest));
+    add(std::move(rest), -1, count, 0);
     result_.workload.tail_s =
         expectation_.serial_s * (done_s_ > 0 ? 1 - done_s_ / (in_sight_s + hidden_s) : 1);
   }
@@ -214,8 +248,9 @@ class RemainderBuilder {
   double now_s_;
   int most_slots_;
   std::vector<int> matches_;
-  std::vector<int> of_live_;      ///< Positions in the remainder, or -1.
-  std::vector<int> of_expected_;  ///< Likewise.
+  std::vector<double> at_stake_s_;  ///< By expected stage.
+  std::vector<int> of_live_;        ///< Positions in the remainder, or -1.
+  std::vector<int> of_expected_;    ///< Likewise.
   std::vector<int> live_of_expected_;
   std::vector<int> unknown_;  ///< The positions of live stages that match none.
   std::vector<bool> output_needed_;
@@ -226,9 +261,8 @@ class RemainderBuilder {
 
 }  // namespace
 
-Remainder remainder_of(const Expectation& expectation, const Trace& live, double now_s, double memory_s,
-                       int most_slots) {
-  return RemainderBuilder{expectation, live, now_s, memory_s, most_slots}.build();
+Remainder remainder_of(const Expectation& expectation, const LiveJob& job, int most_slots) {
+  return RemainderBuilder{expectation, job, most_slots}.build();
 }
 
 }  // namespace pacer

@@ -23,7 +23,7 @@ class Threshold : public Policy {
     if (seen.wanted == 0) return {.nodes = start_, .reason = "the size that the median forecast needs"};
     if (seen.trace == nullptr) return {.nodes = seen.wanted, .reason = "the job has not started"};
     const Outlook outlook{expectation_, spec_, seen, Outlook::SlowNodes::Keep};
-    const double ratio = outlook.at(seen.wanted).finish / spec_.deadline;
+    const double ratio = outlook.finish_at(seen.wanted) / spec_.deadline;
     if (ratio <= trigger_ratio)
       return {.nodes = seen.wanted, .reason = "the predicted time is within the threshold"};
     const Seconds since = restored<Lateness>(seen.state).since.value_or(seen.now);
@@ -33,7 +33,7 @@ class Threshold : public Policy {
               .state = saved(Lateness{since})};
     }
     int nodes = std::min(seen.wanted + 1, spec_.max_nodes);
-    while (nodes < spec_.max_nodes && outlook.at(nodes).finish > spec_.deadline) ++nodes;
+    while (nodes < spec_.max_nodes && outlook.finish_at(nodes) > spec_.deadline) ++nodes;
     return {.nodes = nodes, .reason = fmt::format("the predicted time is {:.2f} times the deadline", ratio)};
   }
 

@@ -1,3 +1,4 @@
+#include "control/deadline/findings.h"
 #include "control/deadline/outlook.h"
 #include "control/registry.h"
 
@@ -15,14 +16,24 @@ class WithOutlook : public Policy {
     Decision decision = policy_->decide(seen);
     if (decision.finish || seen.trace == nullptr) return decision;
     const Outlook outlook{expectation_, spec_, seen, Outlook::SlowNodes::Keep};
-    const Seconds finish = outlook.at(std::min(decision.nodes, spec_.max_nodes)).finish;
-    decision.finish = {finish, finish + 2 * outlook.remainder().pace.doubt * (finish - seen.now)};
+    decision.finish = forecast_at(std::min(decision.nodes, spec_.max_nodes), outlook);
+    decision.is_guess = expectation_.work_s == 0;
+    decision.findings = findings_in(outlook.remainder());
     decision.progress = outlook.remainder().progress;
-    decision.at_risk = finish > spec_.deadline;
+    decision.at_risk = decision.finish->time > spec_.deadline;
     return decision;
   }
 
  private:
+  /// The other policies promise no rescue, so the bound is that of the size held.
+  [[nodiscard]] Forecast forecast_at(int nodes, const Outlook& outlook) const {
+    Timetable timetable = outlook.timetable();
+    timetable.courses.emplace(nodes, outlook.course_at(nodes));
+    const Schedule held = schedule_of(std::vector<int>(timetable.phases.size(), nodes), timetable, spec_);
+    const Threats threats = outlook.threats();
+    return {held.finish, Risk{held, timetable, threats, spec_}.unanswered_bound()};
+  }
+
   std::unique_ptr<Policy> policy_;
   RunSpec spec_;
   Expectation expectation_;

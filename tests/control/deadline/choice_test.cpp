@@ -1,105 +1,103 @@
 #include "control/deadline/choice.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-#include <cstdlib>
-#include <vector>
+#include "support/timetables.h"
 
 namespace pacer {
 namespace {
 
+using testing::ElementsAre;
+
 class Choosing : public testing::Test {
  protected:
-  struct Row {
-    double finish_s;
-    double cost;
-    double miss;
-  };
-
-  /// The rows are for 1, 2, ... nodes, and costs are measured against the first.
-  Choice among(const std::vector<Row>& rows) {
-    spec.max_nodes = static_cast<int>(rows.size());
-    return {spec, 1, [this, rows](int nodes) {
-              const Row& row = rows.at(nodes - 1);
-              Option option{{nodes, Seconds{row.finish_s}, row.cost}, spec, {}};
-              option.miss = row.miss;
-              ++evaluated;
-              return option;
+  /// One node is there, and the others take 20 s, which the first phase should cover.
+  Choice among(const std::vector<test::Stint>& stints) {
+    Timetable timetable = test::timetable_of(stints, spec, 1);
+    timetable.courses.clear();
+    replays = 0;
+    return {spec, timetable, threats, 1, [this, stints](int nodes) {
+              ++replays;
+              return test::course_of(stints, nodes);
             }};
   }
 
-  RunSpec spec{.deadline = Seconds{1000}};
-  int evaluated = 0;
+  Schedule best_for(const std::vector<test::Stint>& stints) { return among(stints).search(1).schedule; }
+
+  RunSpec spec = test::priced_by_the_second(400, 8);
+  Threats threats;
+  int replays = 0;
 };
 
-TEST_F(Choosing, TakesTheLeastCostPlusPricedRisk) {
-  const std::vector<Row> rows = {{1100, 10, 0.9}, {900, 11, 0.1}, {800, 12, 0.02}, {700, 14, 0}};
-  const struct {
-    const char* name;
-    double confidence;
-    std::optional<double> budget;
-    int least;
-    int nodes;
-    double regret;
-  } cases[] = {
-      // A miss costs 0.3 / (1 - confidence) times the first size's 10.
-      {"even odds", 0.5, {}, 1, 2, 11.6},
-      {"the usual confidence", 0.95, {}, 1, 3, 13.2},
-      {"a high confidence", 0.99, {}, 1, 4, 14},
-      {"no shrinking", 0.95, {}, 4, 4, 14},
-      {"a budget", 0.95, 11.5, 1, 2, 17},
-      {"a tenth late counts as a tenth of a miss", 0.95, 10, 1, 1, 70},
-      {"over any budget, the cheapest", 0.95, 5, 1, 1, 1e7},
+TEST_F(Choosing, TakesManyNodesOnlyForThePhaseThatUsesThem) {
+  EXPECT_THAT(best_for({{100, 1}, {900}, {50, 1}}).sizes, ElementsAre(1, 4, 1));
+}
+
+TEST_F(Choosing, KeepsItsNodesThroughAPauseOnlyIfThatIsShorterThanABoot) {
+  spec.deadline = Seconds{450};
+  const auto in_a_pause_of = [&](double pause_s) {
+    return best_for({{30, 1}, {600}, {.driver_s = pause_s}, {600}}).sizes;
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
-    spec.confidence = c.confidence;
-    spec.budget = c.budget;
-    Choice choice = among(rows);
-    EXPECT_EQ(choice.search(c.least), c.nodes);
-    EXPECT_NEAR(choice.regret(c.nodes), c.regret, 1e-6);
-    EXPECT_FALSE(choice.seems_lost());
-  }
+  EXPECT_GT(in_a_pause_of(10)[2], 2);
+  EXPECT_EQ(in_a_pause_of(100)[2], 1);
+}
+
+TEST_F(Choosing, StartsNoNodeThatWillNotEarnItsBoot) {
+  EXPECT_THAT(best_for({{100, 1}, {60}, {100, 1}}).sizes, ElementsAre(1, 1, 1));
+}
+
+TEST_F(Choosing, KeepsWhatTheNextJobOfABatchWouldHaveToBuyBack) {
+  const std::vector<test::Stint> job = {{100, 1}, {1000}, {10, 1}};
+  EXPECT_THAT(best_for(job).sizes, ElementsAre(1, 4, 1));
+  spec.nodes_handed_on = 4;
+  EXPECT_THAT(best_for(job).sizes, ElementsAre(1, 4, 4));
+}
+
+TEST_F(Choosing, BuysMoreRoomForDoubtAndForConfidence) {
+  const std::vector<test::Stint> job = {{30, 1}, {1400}};
+  const Seconds when_certain = best_for(job).finish;
+  EXPECT_LE(when_certain, spec.deadline);
+  threats.pace_doubt = threats.lasting_doubt = 0.3;
+  spec.confidence = 0.5;
+  const Seconds at_even_odds = best_for(job).finish;
+  spec.confidence = 0.999;
+  EXPECT_LE(at_even_odds, when_certain);
+  EXPECT_LT(best_for(job).finish, at_even_odds);
+}
+
+TEST_F(Choosing, StaysWithinItsBudgetOrElseSpendsLeast) {
+  spec.deadline = Seconds{160};
+  const std::vector<test::Stint> job = {{30, 1}, {900}};
+  const Schedule unlimited = best_for(job);
+  spec.budget = unlimited.cost - 25;
+  const Schedule limited = best_for(job);
+  EXPECT_LE(limited.cost, *spec.budget);
+  EXPECT_GT(limited.finish, unlimited.finish);
+  spec.budget = 1;
+  EXPECT_THAT(best_for(job).sizes, ElementsAre(1, 3));
 }
 
 TEST_F(Choosing, FindsTheBestOfManySizesFromAFew) {
-  for (const int best : {1, 2, 37, 199, 200}) {
-    std::vector<Row> rows;
-    for (int nodes = 1; nodes <= 200; ++nodes) rows.push_back({500, 10.0 + std::abs(nodes - best), 0});
-    evaluated = 0;
-    EXPECT_EQ(among(rows).search(1), best);
-    EXPECT_LT(evaluated, 25);
+  spec.max_nodes = 200;
+  for (const int enough : {37, 120, 199, 200}) {
+    const int found = best_for({{100, 1}, {300.0 * enough - 30}}).sizes.back();
+    EXPECT_GE(found, enough);
+    EXPECT_LE(found, 1.1 * enough);
+    EXPECT_LE(replays, 17);
   }
 }
 
-TEST_F(Choosing, BuysForALostDeadlineOnlyWhatClearlyHelps) {
-  const std::vector<Row> rows = {{3000, 10, 1}, {2100, 11, 1}, {2030, 12, 1}, {2000, 14, 0.95}};
-  const struct {
-    const char* name;
-    double now_s;
-    std::optional<double> budget;
-    int nodes;
-  } cases[] = {
-      {"30 s are within 2% of 2000 s", 0, {}, 3},
-      {"but not of 1000 s", 1000, {}, 4},
-      {"the quickest within the budget", 0, 11, 2},
-      {"the cheapest if none is", 0, 5, 1},
-  };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
-    spec.budget = c.budget;
-    Choice choice = among(rows);
-    choice.search(1);
-    EXPECT_TRUE(choice.seems_lost());
-    EXPECT_EQ(choice.least_late(Seconds{c.now_s}), c.nodes);
-  }
+TEST_F(Choosing, BuysForALostDeadlineOnlyWhatHelps) {
+  Choice choice = among({{30, 1}, {3000, 5}});
+  const Option least_late = choice.search(1);
+  EXPECT_TRUE(choice.seems_lost());
+  EXPECT_THAT(least_late.schedule.sizes, ElementsAre(1, 5));
+  EXPECT_TRUE(choice.decision(least_late).at_risk);
 }
 
-TEST_F(Choosing, IsAtRiskAboveAQuarterOrWhatTheConfidenceAllows) {
-  EXPECT_FALSE(among({{900, 10, 0.25}}).decision(1).at_risk);
-  EXPECT_TRUE(among({{900, 10, 0.3}}).decision(1).at_risk);
-  spec.confidence = 0.6;
-  EXPECT_FALSE(among({{900, 10, 0.3}}).decision(1).at_risk);
+TEST_F(Choosing, JudgesAStepByItsOwnSpan) {
+  const Choice choice = among({{300}, {300}, {50, 1}});
+  EXPECT_THAT(choice.without_first_step({.sizes = {3, 3, 1}}).schedule.sizes, ElementsAre(1, 1, 1));
 }
 
 }  // namespace

@@ -15,9 +15,9 @@ class SharedOutlook : public testing::Test {
   }
 
   [[nodiscard]] Outlook outlook() const { return {expectation, spec, seen, Outlook::SlowNodes::Keep}; }
-  [[nodiscard]] double finish_s(int nodes) const { return outlook().at(nodes).finish.count(); }
+  [[nodiscard]] double finish_s(int nodes) const { return outlook().finish_at(nodes).count(); }
 
-  Expectation expectation{.workload = test::chain({std::vector<float>(400, 10)}), .dispersion = {0}};
+  Expectation expectation{.workload = test::chain({std::vector<float>(400, 10)})};
   RunSpec spec{.deadline = Seconds{600}, .max_nodes = 20, .slots_per_node = 4, .join = Seconds{10}};
   Trace trace;
   Observation seen{.trace = &trace};

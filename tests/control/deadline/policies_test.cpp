@@ -117,8 +117,63 @@ TEST_F(Steering, ShrinksForALongTailAndBuysNothingThatItCannotUse) {
       << reasons(result);
 }
 
+TEST_F(Steering, FollowsTheJobsShapeForLessThanAnyFixedSize) {
+  trial.scenario.truth = test::chain({{300}, std::vector<float>(300, 10), {300}}, 10);
+  history = {3, test::logged(trial.scenario.truth)};
+  spec.deadline = Seconds{1100};
+  const TrialResult result = run();
+  EXPECT_TRUE(result.met) << reasons(result);
+  EXPECT_LE(result.decisions.front().nodes, 2) << reasons(result);
+  EXPECT_LE(result.decisions.back().nodes, 2) << reasons(result);
+  const SizeChange growth = std::ranges::max(result.decisions, {}, &SizeChange::nodes);
+  EXPECT_GT(growth.at, Seconds{240}) << reasons(result);
+  EXPECT_LT(growth.at, Seconds{360}) << "before the wide stage starts";
+  EXPECT_LT(result.cost, 0.8 * hindsight(trial).value().cost);
+}
+
+TEST_F(Steering, ATaskThatWasLongBeforeIsNoStraggler) {
+  std::vector<float> tasks(400, 10);
+  std::fill_n(tasks.begin() + 20, 3, 150);
+  trial.scenario.truth.stages[0].tasks = Durations{tasks};
+  history = {3, test::logged(trial.scenario.truth)};
+  spec.deadline = Seconds{600};
+  EXPECT_THAT(reasons(run()),
+              testing::Not(testing::AnyOf(HasSubstr("slow node"), HasSubstr("times as long"))));
+}
+
+TEST_F(Steering, LeavesMoreRoomWhereTheJournalsTellOfTrouble) {
+  spec.climate = {.run_time = 40 * spec.deadline, .runs = 40, .node_time = 400 * spec.deadline};
+  const TrialResult calm = run();
+  spec.climate.slowdowns = {.count = 40, .log_sizes = 40 * std::log(1.6)};
+  spec.climate.losses = 40;
+  EXPECT_LT(run().finish, calm.finish);
+}
+
+TEST_F(Steering, OrdersItsWorkersAtOnceFromARunTable) {
+  history = {test::row("", 5, 820, {}), test::row("", 10, 410, {})};
+  EXPECT_GT(run().decisions.front().nodes, 8);
+}
+
+TEST_F(Steering, BuysNoMoreThanPlannedForAJobThatItCannotSee) {
+  trial.inputs.predictor = &predictor.emplace(test::fitted(history));
+  const auto policy = make_forecast(trial.inputs);
+  const Observation blind{.now = Seconds{450}, .wanted = 1, .nodes = {{.state = NodeState::Working}}};
+  EXPECT_EQ(policy->decide(blind).nodes, policy->decide({}).intent->peak());
+  EXPECT_LT(policy->decide(blind).nodes, 20);
+}
+
+TEST_F(Steering, PromisesNoBoundWithoutAHistory) {
+  int guesses = 0;
+  World world{trial.scenario};
+  (void)SimulatedPacer{world, trial}.steer_by(*make_forecast(trial.inputs), [&](const Snapshot& step) {
+    EXPECT_EQ(step.decision.is_guess, step.decision.finish.has_value());
+    guesses += static_cast<int>(step.decision.is_guess);
+  });
+  EXPECT_GT(guesses, 0);
+}
+
 TEST_F(Steering, ReplacesLostAndSlowNodes) {
-  weather = {.loses_a_node = true, .moment = Seconds{300}};
+  weather = {.nodes_lost = 1, .moment = Seconds{300}};
   EXPECT_TRUE(run().met);
   weather = {.straggler_share = 0.3};
   const TrialResult result = run();

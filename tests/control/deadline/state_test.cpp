@@ -37,9 +37,16 @@ TEST_F(DeadlineState, ThresholdGoesOnWaitingItsMinute) {
   EXPECT_GT(decide(make_threshold, 1, {{"late_since", 30}}).nodes, 1);
 }
 
-TEST_F(DeadlineState, ForecastShrinksAtTheSecondSign) {
+TEST_F(DeadlineState, ForecastShrinksAtOnceInTheLastStageButAtTheSecondSignBeyondIt) {
   trace.stages = {{.name = "stage0", .task_count = 400, .submitted_s = 0, .completed_s = 0},
                   {.name = "stage1", .task_count = 1, .submitted_s = 0}};
+  EXPECT_EQ(decide(make_forecast, 40, {}).nodes, 1);
+
+  trace.stages[1].completed_s = 0;
+  trace.stages[1].tasks = {{.duration_s = 300}};
+  trace.stages.push_back({.name = "one more", .task_count = 1, .submitted_s = 0});
+  trace.executors.resize(1);
+  trace.tasks_succeeded = 1;
   const Decision first = decide(make_forecast, 40, {});
   EXPECT_EQ(first.nodes, 40);
   EXPECT_EQ(first.state, (SavedState{{"could_shrink", 1}}));
