@@ -11,7 +11,9 @@ from tables import logs_by_job, pacer
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)
-parser.add_argument("step", type=int, nargs="?", default=0, help="the history is this many sizes above the middle")
+parser.add_argument(
+    "step", type=int, nargs="?", default=0, help="the history is this many sizes above the middle"
+)
 parser.add_argument("--weather", default="standard")
 parser.add_argument("--seed", default="1")
 arguments = parser.parse_args()
@@ -20,7 +22,9 @@ scores: dict[str, list[Any]] = defaultdict(list)
 for sizes in logs_by_job(arguments.data).values():
     logs = sizes[sorted(sizes)[len(sizes) // 2 + arguments.step]]
     sources = (word for log, _ in logs for word in ("--from", log))
-    policies = pacer("backtest", *sources, "--weather", arguments.weather, "--seed", arguments.seed)["policies"]
+    policies = pacer("backtest", *sources, "--weather", arguments.weather, "--seed", arguments.seed)[
+        "policies"
+    ]
     for policy in policies:
         scores[policy["policy"]].append(policy | {"cost": policy["mean_cost"] / policies[-1]["mean_cost"]})
 

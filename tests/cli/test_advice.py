@@ -52,7 +52,9 @@ class Advice(PacerTest):
         schedule = said["schedule"]
         self.assertEqual(schedule["sizes"][0]["at_s"], 0)
         self.assertLessEqual(schedule["time_s"], schedule["upper_s"])
-        self.assertAlmostEqual(schedule["saving_share"], 1 - schedule["cost"] / said["plan"]["cost"], places=4)
+        self.assertAlmostEqual(
+            schedule["saving_share"], 1 - schedule["cost"] / said["plan"]["cost"], places=4
+        )
         self.assertIsNone(self.json("plan", "--from", RUNS, "--deadline", "10m")["schedule"])
 
     def test_a_backtest_takes_rough_weather_and_scores_the_bound(self):
