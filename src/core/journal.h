@@ -90,6 +90,9 @@ struct Answered {
   int count = 0;
 };
 
+/// The engine answers on the master.
+struct MasterUp {};
+
 /// A worker can run tasks.
 struct Joined {
   std::string machine;
@@ -145,7 +148,7 @@ struct Left {
 using Event = std::variant<event::Decided, event::Remembered, event::Began, event::Warned, event::Ordered,
                            event::Granted, event::Answered, event::Joined, event::Draining, event::Releasing,
                            event::Released, event::Switched, event::Resized, event::Noted, event::Arrived,
-                           event::Compared, event::Left>;
+                           event::Compared, event::Left, event::MasterUp>;
 
 struct Entry {
   Seconds at{};

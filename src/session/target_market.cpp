@@ -7,6 +7,7 @@
 #include "cluster/rented/machine_ledger.h"
 #include "core/statistics.h"
 #include "core/text.h"
+#include "core/variant.h"
 #include "io/patience.h"
 #include "runtime/ledger.h"
 
@@ -24,6 +25,13 @@ std::set<std::string> supported_types_of(const EmrMachines& emr, Reporter& repor
   reporter.warn(std::string{"EMR did not say which types it supports, so it may refuse the one chosen: "} +
                 error.what());
   return {};
+}
+
+/// The first workers wait for the application to start once the master is up. Later ones do not.
+Seconds wait_for_application(const std::vector<Entry>& entries, Seconds began) {
+  const auto up =
+      std::ranges::find_if(entries, [](const Entry& entry) { return is<event::MasterUp>(entry.event); });
+  return up == entries.end() ? Seconds{} : std::max(Seconds{}, began - up->at);
 }
 
 }  // namespace
@@ -102,12 +110,13 @@ BootTimes learned_boot_times(const RunLog& log, const Target& target, const std:
       const bool is_mid_job = machine.ordered_at > *began;
       if (is_mid_job) joins_s.push_back(join_s);
       if (is_mid_job && machine.spot == is_spot) market_joins_s.push_back(join_s);
-      if (!is_mid_job && !record.handover.empty()) first_joins_s.push_back(join_s);
+      if (is_mid_job || record.handover.empty()) continue;
+      const Seconds waited = *machine.joined_at > *began ? wait_for_application(entries, *began) : Seconds{};
+      first_joins_s.push_back(join_s - waited.count());
     }
   }
   const Seconds boot =
       boots_s.empty() ? target.boot : Seconds{median(own_boots_s.empty() ? boots_s : own_boots_s)};
-  // The first workers waited for the master and the driver too, so they tell a join only from above.
   for (const std::vector<double>& known_s : {market_joins_s, joins_s, first_joins_s}) {
     if (!known_s.empty()) return {boot, Seconds{median(known_s)}};
   }

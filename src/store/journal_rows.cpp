@@ -75,6 +75,7 @@ JournalRow row_of(const Event& event) {
           },
           [](const event::Remembered& e) { return Row{.kind = RowKind::Remembered, .numbers = e.state}; },
           [](const event::Began& /*e*/) { return Row{RowKind::Began}; },
+          [](const event::MasterUp& /*e*/) { return Row{RowKind::MasterUp}; },
           [](const event::Warned& e) { return warning_row(e); },
           [](const event::Ordered& e) { return order_row(e); },
           [](const event::Granted& e) {
@@ -127,6 +128,8 @@ std::optional<Event> event_in(const JournalRow& row) {
       return event::Remembered{row.numbers};
     case RowKind::Began:
       return event::Began{};
+    case RowKind::MasterUp:
+      return event::MasterUp{};
     case RowKind::Warned:
       return warning_in(row);
     case RowKind::Ordered:

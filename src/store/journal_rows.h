@@ -29,6 +29,7 @@ struct JournalRow {
     Arrived,
     Compared,
     Left,
+    MasterUp,
   };
 
   Kind kind = Kind::Decided;

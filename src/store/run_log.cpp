@@ -25,7 +25,7 @@ RunState run_state_named(const std::string& name) {
 Durability durability_of(const Event& happened) {
   const bool is_routine = is<event::Arrived>(happened) || is<event::Left>(happened) ||
                           is<event::Compared>(happened) || is<event::Remembered>(happened) ||
-                          is<event::Began>(happened);
+                          is<event::Began>(happened) || is<event::MasterUp>(happened);
   return is_routine ? Durability::Lazy : Durability::Synced;
 }
 

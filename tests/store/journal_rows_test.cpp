@@ -39,7 +39,8 @@ TEST(JournalRows, EveryEventIsStoredAsItAlwaysWasAndComesBack) {
       {event::Noted{"saved"}, stored_row(13, "", "saved")},
       {event::Arrived{"3", Seconds{12}}, stored_row(14, "3", "", 0, 0, {{"waited_s", 12}})},
       {event::Compared{1.5, 2}, stored_row(15, "", "", 0, 0, {{"input", 2}, {"slowdown", 1.5}})},
-      {event::Left{"3", Seconds{4}}, stored_row(16, "3", "", 0, 0, {{"lingered_s", 4}})}};
+      {event::Left{"3", Seconds{4}}, stored_row(16, "3", "", 0, 0, {{"lingered_s", 4}})},
+      {event::MasterUp{}, stored_row(17, "", "")}};
   std::set<size_t> kinds;
   for (const auto& [event, row] : cases) {
     SCOPED_TRACE(static_cast<int>(row.kind));

@@ -23,6 +23,7 @@ void Master::order_if_missing(const RunSpec& spec) {
 
 void Master::start_on(const Machine& machine) {
   if (troubles_.tolerate([&] { is_ready_ = engine_.start(machine); })) is_reached_ = true;
+  if (is_ready_) fleet_.logbook().record(event::MasterUp{});
 }
 
 bool Master::start() {
