@@ -5,6 +5,37 @@
 #include <algorithm>
 
 namespace pacer {
+namespace {
+
+/// How long from now the `rank`th node is kept: until the schedule first goes below it.
+Seconds kept_for(int rank, const Decision& decision, Seconds now, Seconds left) {
+  if (!decision.intent) return left;
+  const std::vector<PlannedSize>& sizes = decision.intent->sizes;
+  const auto below =
+      std::find_if(sizes.begin() + 1, sizes.end(), [&](const PlannedSize& size) { return size.nodes < rank; });
+  return below == sizes.end() ? left : std::clamp(below->at - now, Seconds{}, left);
+}
+
+/// The most nodes, up to those decided, that the budget pays for. Later growth is judged when it comes.
+int affordable_nodes(const Decision& decision, const Observation& seen, const RunSpec& spec, double budget) {
+  // A policy with no forecast is assumed to keep what it buys until the deadline.
+  const Seconds left =
+      std::max(spec.join, (decision.finish ? decision.finish->time : spec.deadline) - seen.now);
+  // What is held already has been charged its minimum.
+  const Bill by_the_second{.minimum = {},
+                           .master_type = spec.bill.master_type,
+                           .surcharge = spec.bill.surcharge,
+                           .spot = spec.bill.spot};
+  double total = seen.spent + (seen.wanted == 0 ? spec.bill : by_the_second).master_cost(spec.type, left);
+  for (int rank = 1; rank <= decision.nodes; ++rank) {
+    const Bill& bill = rank <= seen.wanted ? by_the_second : spec.bill;
+    total += bill.worker_cost(spec.type, kept_for(rank, decision, seen.now, left));
+    if (total > budget) return std::max({rank - 1, seen.wanted, spec.min_nodes});
+  }
+  return decision.nodes;
+}
+
+}  // namespace
 
 Decision limited(Decision decision, const Observation& seen, const RunSpec& spec) {
   const auto hold_to = [&](int nodes, std::string_view limit) {
@@ -14,23 +45,8 @@ Decision limited(Decision decision, const Observation& seen, const RunSpec& spec
   if (decision.nodes > spec.max_nodes) hold_to(spec.max_nodes, "the largest size");
   if (decision.nodes < spec.min_nodes) hold_to(spec.min_nodes, "the smallest size");
 
-  // A schedule has priced its own releases.
-  if (spec.budget && decision.nodes > seen.wanted &&
-      !(decision.intent && decision.intent->cost <= *spec.budget)) {
-    // A policy with no forecast is assumed to keep what it buys until the deadline.
-    const Seconds left =
-        std::max(spec.join, (decision.finish ? decision.finish->time : spec.deadline) - seen.now);
-    const auto total = [&](int nodes) {
-      if (seen.wanted == 0) return seen.spent + spec.bill.cost(spec.type, nodes, left);
-      const Bill by_the_second{.minimum = {},
-                               .master_type = spec.bill.master_type,
-                               .surcharge = spec.bill.surcharge,
-                               .spot = spec.bill.spot};
-      return seen.spent + by_the_second.cost(spec.type, seen.wanted, left) +
-             (nodes - seen.wanted) * spec.bill.worker_cost(spec.type, left);
-    };
-    int nodes = decision.nodes;
-    while (nodes > std::max(seen.wanted, spec.min_nodes) && total(nodes) > *spec.budget) --nodes;
+  if (spec.budget && decision.nodes > seen.wanted) {
+    const int nodes = affordable_nodes(decision, seen, spec, *spec.budget);
     if (nodes < decision.nodes) hold_to(nodes, "the budget");
   }
 

@@ -19,5 +19,17 @@ TEST(Limiter, HoldsAnyPolicy) {
   EXPECT_EQ(limited({.nodes = 30}, seen, spec).nodes, 7);
 }
 
+TEST(Limiter, PricesASchedulesSizesItself) {
+  const RunSpec spec{.deadline = Seconds{3600}, .budget = 4.6, .max_nodes = 40, .bill = {.minimum = {}}};
+  const Observation seen{.wanted = 1};
+  const auto allowed = [&](Seconds release) {
+    const Intent intent{.sizes = {{Seconds{}, 11}, {release, 1}}, .cost = 0};
+    return limited({.nodes = 11, .intent = intent}, seen, spec).nodes;
+  };
+  // The master and the first worker take 2 of the budget.
+  EXPECT_EQ(allowed(Seconds{900}), 11);
+  EXPECT_EQ(allowed(Seconds{1800}), 6);
+}
+
 }  // namespace
 }  // namespace pacer
