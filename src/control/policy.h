@@ -8,6 +8,7 @@
 
 #include "control/run_spec.h"
 #include "core/engine.h"
+#include "core/journal.h"
 #include "core/sample.h"
 #include "core/saved_state.h"
 #include "predict/predictor.h"
@@ -56,12 +57,6 @@ struct Intent {
   [[nodiscard]] int peak() const { return std::ranges::max(sizes, {}, &PlannedSize::nodes).nodes; }
 };
 
-/// How tonight differs from the history, as factors.
-struct Findings {
-  double slowdown = 1;
-  double input = 1;
-};
-
 struct Decision {
   int nodes = 0;
   std::string reason;
@@ -74,7 +69,7 @@ struct Decision {
   std::string warning;                  ///< For the user; said again only after a time without it.
   std::optional<Intent> intent;         ///< What `finish` rests on, unless that is the size decided, held.
   bool is_guess = false;  ///< Nothing tells how much work is still to come, so `finish` has no true bound.
-  std::optional<Findings> findings;  ///< As far as they are beyond doubt.
+  std::optional<event::Compared> findings;  ///< As far as they are beyond doubt.
 };
 
 /// No clock and no I/O: the same observation gives the same decision, live and in a backtest.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <variant>
 #include <vector>
@@ -62,6 +63,10 @@ struct Noted {
 struct Compared {
   double slowdown = 1;
   double input = 1;
+
+  [[nodiscard]] Compared or_worse(const Compared& other) const {
+    return {std::max(slowdown, other.slowdown), std::max(input, other.input)};
+  }
 };
 
 // Of rented machines.

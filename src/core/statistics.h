@@ -42,6 +42,9 @@ template <class Number>
   return 1.4826 * median(std::move(values));
 }
 
+/// The chance that a standard normal value is above `z`.
+[[nodiscard]] inline double upper_tail(double z) { return std::erfc(z / std::sqrt(2)) / 2; }
+
 [[nodiscard]] constexpr double squared(double value) { return value * value; }
 
 /// A container's size as the signed type that counts and indexes use here.

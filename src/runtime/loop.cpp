@@ -104,12 +104,12 @@ class Loop {
   }
 
   /// Later runs learn their hazards from these.
-  void note(const Findings& findings) {
+  void note(const event::Compared& findings) {
     const event::Compared before = compared_.value_or(event::Compared{});
     const bool has_grown = findings.slowdown > notable_growth * before.slowdown ||
                            findings.input > notable_growth * before.input;
     if (compared_ && !has_grown) return;
-    compared_ = {std::max(before.slowdown, findings.slowdown), std::max(before.input, findings.input)};
+    compared_ = before.or_worse(findings);
     logbook_.record(*compared_);
   }
 

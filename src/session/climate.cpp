@@ -48,9 +48,7 @@ Night night_in(const std::vector<Entry>& entries, Seconds elapsed) {
   std::vector<double> machine_drains_s;
   for (const Entry& entry : entries) {
     std::visit(Cases{[&](const event::Compared& compared) {
-                       const event::Compared before = night.worst.value_or(compared);
-                       night.worst = {std::max(before.slowdown, compared.slowdown),
-                                      std::max(before.input, compared.input)};
+                       night.worst = compared.or_worse(night.worst.value_or(compared));
                      },
                      [&](const event::Ordered& order) { night.is_spot = night.is_spot || order.spot; },
                      [&](const event::Joined& worker) { joined.insert(worker.machine); },

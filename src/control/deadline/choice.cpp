@@ -45,7 +45,6 @@ Option Choice::option_of(Schedule schedule) const {
   const Risk risk{schedule, timetable_, threats_, spec_};
   const double miss = risk.chance_of_missing(spec_.deadline);
   const double lateness = std::max(0.0, schedule.finish / spec_.deadline - 1);
-
   const double risk_in_allowances = (miss + lateness) / (1 - spec_.confidence);
   const double price_of_risk =
       reference_cost_ * (ForecastTuning::price_of_risk * risk_in_allowances +

@@ -34,6 +34,7 @@ class Choice {
   /// The same schedule, but with the present size for as long as it keeps its first.
   [[nodiscard]] Option without_first_step(const Schedule& schedule) const;
 
+  [[nodiscard]] const Threats& threats() const { return threats_; }
   [[nodiscard]] double reference_cost() const { return reference_cost_; }
 
   /// No schedule that was looked at has a real chance.

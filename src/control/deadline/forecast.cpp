@@ -97,7 +97,7 @@ class ForecastPolicy : public Policy {
     Decision decision = choice.decision(holds ? choice.beginning_with(present) : best);
     if (start_nodes_) {
       decision.reason = "the size that was given";
-    } else if (can_wait_to_see(outlook, best, seen)) {
+    } else if (can_wait_to_see(choice, best, seen)) {
       decision.nodes = std::max(present, spec_.min_nodes);
       decision.reason = "the first stage is about to show the input's size; the other workers wait for that";
     } else if (decision.nodes == seen.wanted) {
@@ -111,9 +111,9 @@ class ForecastPolicy : public Policy {
   }
 
   /// A node that a smaller input does not need costs a whole boot, and a short wait costs nothing.
-  [[nodiscard]] bool can_wait_to_see(const Outlook& outlook, const Option& best,
+  [[nodiscard]] bool can_wait_to_see(const Choice& choice, const Option& best,
                                      const Observation& seen) const {
-    const std::optional<InputShow> show = outlook.threats().input_show;
+    const std::optional<InputShow>& show = choice.threats().input_show;
     if (!show || expectation_.is_input_announced || best.schedule.nodes_now() <= spec_.min_nodes)
       return false;
     const Seconds wait = std::max(Seconds{}, seen.now - spec_.boot) + Seconds{show->at_s} + spec_.period;
@@ -181,7 +181,7 @@ class ForecastPolicy : public Policy {
   /// A slowdown that has just begun shows only in part, and one sufficient step beats two small ones.
   [[nodiscard]] bool growth_can_wait(const Option& option, const Pace& pace, const Observation& seen) const {
     const Seconds usable = spec_.deadline - seen.now - spec_.join;
-    return option.schedule.nodes_now() > seen.wanted && pace.slowdown > 1.1 &&
+    return option.schedule.nodes_now() > seen.wanted && pace.slowdown > ForecastTuning::notable_slowdown &&
            usable > ForecastTuning::periods_to_spare * spec_.period &&
            option.schedule.nodes_now() < spec_.max_nodes;
   }

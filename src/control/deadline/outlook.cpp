@@ -293,7 +293,6 @@ Threats Outlook::threats() const {
   return {.hazards = hazards_of(spec_.climate, scale),
           .pace_doubt = std::hypot(expectation_.scatter, doubt),
           .lasting_doubt = std::hypot(expectation_.scatter, lasting),
-
           .input_show = input_show_of(remainder_, trace_)};
 }
 

@@ -12,8 +12,6 @@ constexpr int most_pace_rounds = 30;
 constexpr int rounds_that_judge_nodes = 3;
 constexpr double settled_within = 0.003;
 
-double upper_tail(double z) { return std::erfc(z / std::sqrt(2)) / 2; }
-
 /// The mean of a log-normal task time, given that it has already lasted `taken_s`. The further a task is
 /// overdue, the likelier it is skewed, and the longer it is expected to go on.
 double expected_final_s(double typical_s, double dispersion, double taken_s) {

@@ -14,7 +14,7 @@ constexpr int most_moments = 20;
 constexpr double tiny_s = 1e-3;
 
 double normal_above(double room_s, double deviation_s) {
-  return std::erfc(room_s / std::max(deviation_s, tiny_s) / std::sqrt(2)) / 2;
+  return upper_tail(room_s / std::max(deviation_s, tiny_s));
 }
 
 /// That a surprise of this mean size stretches `exposed_s` by more than `room_s`.

@@ -59,6 +59,7 @@ struct ForecastTuning {
   static constexpr double second_boot_chance = 0.5;
   /// Growth for a slowdown waits one decision while a new node could still work for this many periods.
   static constexpr double periods_to_spare = 15;
+  static constexpr double notable_slowdown = 1.1;
   /// Most of an error in the measured pace is seen and corrected by later decisions.
   static constexpr double lasting_pace_doubt = 0.2;
   static constexpr double most_lasting_doubt = 0.05;
