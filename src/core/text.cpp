@@ -43,6 +43,12 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+uint32_t stable_hash(std::string_view text) {
+  uint32_t hash = 2166136261;
+  for (const unsigned char letter : text) hash = (hash ^ letter) * 16777619;
+  return hash;
+}
+
 std::string counted(long count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ namespace pacer {
 
 /// A finite number in C's notation, and nothing else.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
+
+/// FNV-1a. Stores hold these, so it never changes.
+[[nodiscard]] uint32_t stable_hash(std::string_view text);
 
 /// "1 node", "3 nodes".
 [[nodiscard]] std::string counted(long count, std::string_view noun);

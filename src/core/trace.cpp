@@ -56,6 +56,17 @@ double mean_slots_while_working(const Trace& trace) {
   return slot_seconds / (last_s - first_s);
 }
 
+double input_mb_without_reruns(const Stage& stage) {
+  if (count_of(stage.tasks) <= stage.task_count) return stage.totals.input_mb;
+  const auto read_mb = [](const std::vector<Task>& tasks) {
+    double total = 0;
+    for (const Task& task : tasks) total += task.read_mb;
+    return total;
+  };
+  const double all_mb = read_mb(stage.tasks);
+  return all_mb > 0 ? stage.totals.input_mb * read_mb(first_attempts(stage)) / all_mb : stage.totals.input_mb;
+}
+
 }  // namespace
 
 StageTotals& StageTotals::operator+=(const StageTotals& other) {
@@ -67,6 +78,7 @@ StageTotals& StageTotals::operator+=(const StageTotals& other) {
   cpu_s += other.cpu_s;
   gc_s += other.gc_s;
   shuffle_write_s += other.shuffle_write_s;
+  input_records += other.input_records;
   return *this;
 }
 
@@ -82,17 +94,41 @@ Shape shape_of(const Trace& trace) {
   std::set<std::string_view> hosts;
   std::vector<int> slots;
   double storage_mb = 0;
+  double cores = 0;
   for (const Executor* executor : present) {
+    cores += executor->cores;
     hosts.insert(executor->host);
     slots.push_back(executor->slots);
     storage_mb += executor->storage_mb;
     shape.reduce_slots_per_executor = std::max(shape.reduce_slots_per_executor, executor->reduce_slots);
   }
   shape.slots = static_cast<int>(std::min(sum(slots), 1e6));
-  shape.slots_per_executor = static_cast<int>(std::ceil(median(slots)));
+  shape.slots_per_executor = static_cast<int>(std::lround(mean(slots)));
+  shape.cores_per_executor = static_cast<int>(std::lround(cores / shape.executors));
   shape.executors_per_node = static_cast<int>(std::lround(1.0 * shape.executors / count_of(hosts)));
   shape.storage_mb_per_slot = storage_mb / shape.slots;
   shape.resized = mean_slots_while_working(trace) < resized_below * shape.slots;
+  return shape;
+}
+
+ExecutorShape shape_set_in(const Trace& trace) {
+  return shape_set_by([&](const std::string& key) -> std::optional<std::string> {
+    const auto found = trace.settings.find(key);
+    // EMR's own default, which its logs do not show.
+    const bool is_emrs_factor =
+        trace.origin.platform == Platform::Emr && key == "spark.yarn.executor.memoryOverheadFactor";
+    if (found == trace.settings.end())
+      return is_emrs_factor ? std::optional<std::string>{"0.1875"} : std::nullopt;
+    const bool is_a_size = key.ends_with("emory") || key.ends_with("Overhead") || key.ends_with("size");
+    return is_a_size && !spark_size_mb(found->second) ? std::nullopt : std::optional{found->second};
+  });
+}
+
+ExecutorShape executor_shape_of(const Trace& trace) {
+  ExecutorShape shape = shape_set_in(trace);
+  if (!trace.other_shapes.empty() && trace.settings.contains("spark.executor.cores")) return shape;
+  const Shape cluster = shape_of(trace);
+  shape.cores = std::max(cluster.cores_per_executor, cluster.slots_per_executor * shape.cores_per_task);
   return shape;
 }
 
@@ -139,7 +175,14 @@ std::vector<Task> first_attempts(const Stage& stage) {
 
 double input_mb_of(const Trace& trace) {
   double total = 0;
-  for (const Stage& stage : trace.stages) total += stage.cache_source < 0 ? stage.totals.input_mb : 0;
+  std::map<int, double> by_source;
+  for (const Stage& stage : trace.stages) {
+    if (stage.cache_source >= 0) continue;
+    const double mb = input_mb_without_reruns(stage);
+    const double before_mb = stage.source_rdd < 0 ? 0 : by_source[stage.source_rdd];
+    total += std::max(0.0, mb - before_mb);
+    if (stage.source_rdd >= 0) by_source[stage.source_rdd] = std::max(mb, before_mb);
+  }
   return total;
 }
 
@@ -157,12 +200,17 @@ Trace chained(const std::vector<Trace>& jobs) {
     }
     const int first = static_cast<int>(whole.stages.size());
     int first_query = 0;
-    for (const Stage& stage : whole.stages) first_query = std::max(first_query, stage.sql.query + 1);
+    int first_rdd = 0;
+    for (const Stage& stage : whole.stages) {
+      first_query = std::max(first_query, stage.sql.query + 1);
+      first_rdd = std::max(first_rdd, stage.source_rdd + 1);
+    }
     for (Stage stage : job->stages) {
       stage.id = static_cast<int>(whole.stages.size());
       for (int& parent : stage.parents) parent += first;
       if (stage.cache_source >= 0) stage.cache_source += first;
       if (stage.sql.query >= 0) stage.sql.query += first_query;
+      if (stage.source_rdd >= 0) stage.source_rdd += first_rdd;
       if (stage.submitted_s) *stage.submitted_s += offset_s;
       if (stage.completed_s) *stage.completed_s += offset_s;
       for (Task& task : stage.tasks) {
@@ -177,6 +225,8 @@ Trace chained(const std::vector<Trace>& jobs) {
     whole.complete = whole.complete && job->complete;
     if (whole.outcome != Outcome::Failed) whole.outcome = job->outcome;
     if (whole.damage.empty()) whole.damage = job->damage;
+    whole.files_mb += job->files_mb;
+    whole.is_stream = whole.is_stream || job->is_stream;
     whole.tasks_succeeded += job->tasks_succeeded;
     whole.tasks_failed += job->tasks_failed;
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/platform.h"
 #include "core/units.h"
 
 namespace pacer {
@@ -24,6 +25,7 @@ struct Task {
   float shuffle_s = 0;  ///< Waiting for shuffle blocks; a reduce's whole copy phase.
   float sort_s = 0;     ///< A reduce's merge phase.
   float read_mb = 0;    ///< Input and shuffle.
+  float wasted_s = 0;   ///< In the attempts that failed before it.
 
   [[nodiscard]] double end_s() const { return double{start_s} + duration_s; }
 };
@@ -44,6 +46,7 @@ struct StageTotals {
   double cpu_s = 0;  ///< Zero in logs that do not record it.
   double gc_s = 0;
   double shuffle_write_s = 0;
+  double input_records = 0;
 
   StageTotals& operator+=(const StageTotals& other);
 };
@@ -76,6 +79,10 @@ struct Stage {
   int cache_source = -1;  ///< The stage that built cached data which this one reads again.
   double cached_mb = 0;   ///< All that the job wanted to keep in memory while this stage ran.
   SqlPlace sql;
+  int source_rdd = -1;       ///< The same for stages that scan the very same data; -1 if not known.
+  int slots_per_task = 1;    ///< More where its resource profile leaves it only a part of the cluster.
+  bool runs_python = false;  ///< Its tasks' CPU time leaves out that of the Python workers.
+  uint32_t query_mark = 0;   ///< A hash of its SQL query's text and scans.
 };
 
 struct Executor {
@@ -87,6 +94,20 @@ struct Executor {
   double added_s = 0;
   std::optional<double> removed_s;
   bool lost = false;  ///< Removed without a drain, so its shuffle output went too.
+  int cores = 0;      ///< Zero where the log does not say.
+};
+
+/// Where an application ran and what it was, as far as its log tells.
+struct Origin {
+  Platform platform = Platform::Unknown;
+  std::string architecture;
+  std::string region;
+  std::string master_type;
+  bool is_spot = false;
+  std::string job_id;                 ///< The platform's or scheduler's own, the same for every run of a job.
+  std::string job_title;              ///< What people call that, or else the script or class that ran.
+  std::vector<uint32_t> query_marks;  ///< Hashes of its SQL queries and of what they scanned; sorted.
+  bool uses_gpus = false;             ///< By a plugin, whether or not it asks Spark for any.
 };
 
 /// One Spark application attempt or MapReduce job. Times count from its start.
@@ -109,6 +130,10 @@ struct Trace {
   std::vector<Stage> stages;
   std::vector<Executor> executors;
   std::map<std::string, std::string> settings;  ///< Allow-listed keys only.
+  Origin origin;
+  double files_mb = 0;  ///< The files that its SQL scans opened, each once; zero unless they are its input.
+  bool is_stream = false;
+  std::vector<ExecutorShape> other_shapes;  ///< Of its resource profiles beside the default one.
 
   [[nodiscard]] std::optional<double> number_setting(const std::string& key) const;
 };
@@ -121,12 +146,19 @@ struct Shape {
   int executors_per_node = 1;
   int reduce_slots_per_executor = 0;
   double storage_mb_per_slot = 0;
-  bool resized = false;  ///< Much of the work ran on a smaller cluster than that.
+  int cores_per_executor = 0;  ///< Zero where the log does not say.
+  bool resized = false;        ///< Much of the work ran on a smaller cluster than that.
 
   [[nodiscard]] int nodes() const { return (executors + executors_per_node - 1) / executors_per_node; }
 };
 
 [[nodiscard]] Shape shape_of(const Trace& trace);
+
+/// As its settings have it. A size that cannot be read counts as not set.
+[[nodiscard]] ExecutorShape shape_set_in(const Trace& trace);
+
+/// The same, with the cores that its executors had.
+[[nodiscard]] ExecutorShape executor_shape_of(const Trace& trace);
 
 /// The most tasks that each executor ran at once, of one kind of stage or of all.
 [[nodiscard]] std::vector<int> peak_concurrency(const Trace& trace, std::optional<StageKind> kind = {});
@@ -134,7 +166,7 @@ struct Shape {
 /// The first successful attempt of each partition, in order of launch: no speculation or recomputing.
 [[nodiscard]] std::vector<Task> first_attempts(const Stage& stage);
 
-/// What the job read from storage, leaving out what it read again from its cache.
+/// The bytes that its tasks counted, once: not what they read from a cache, in a rerun or in a second scan.
 [[nodiscard]] double input_mb_of(const Trace& trace);
 
 /// Jobs that one command ran one after another, as one job. Executors of the same name are one.

@@ -99,6 +99,10 @@ std::string format_size(double mb) {
 
 std::string format_money(double amount) { return fmt::format("{:.{}f}", amount, amount < 1 ? 3 : 2); }
 
+std::string format_cost(double amount, const std::string& unit) {
+  return unit.empty() ? format_money(amount) : format_money(amount) + " " + unit;
+}
+
 std::string format_time(UnixTime time) {
   return date::format("%FT%TZ", date::sys_seconds{std::chrono::seconds{std::llround(time)}});
 }

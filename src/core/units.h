@@ -25,6 +25,8 @@ inline constexpr double mb_per_gib = 1073.741824;
 [[nodiscard]] std::string format_duration(Seconds time);
 [[nodiscard]] std::string format_size(double mb);
 [[nodiscard]] std::string format_money(double amount);
+/// With its unit, unless that is empty.
+[[nodiscard]] std::string format_cost(double amount, const std::string& unit);
 
 /// RFC 3339, UTC.
 [[nodiscard]] std::string format_time(UnixTime time);
