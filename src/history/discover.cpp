@@ -40,12 +40,12 @@ long number_after(std::string_view text, std::string_view marker) {
 }
 
 bool is_databricks_part(const std::string& name) {
-  return name == "eventlog" || name == "eventlog.gz" ||
+  return name == "eventlog" || name == "eventlog.gz" || name == "eventlog.zip" ||
          (name.starts_with("eventlog-") && contains(name, "--"));
 }
 
 bool is_rolling_part(const std::string& name) {
-  return name.starts_with("events_") && number_after(name, "events_") > 0 &&
+  return name.starts_with("events_") && number_after(name, "events_") >= 0 &&
          std::ranges::count(name, '_') > 1 && !contains(lower(name), ".csv");
 }
 
@@ -63,7 +63,22 @@ std::string head_of(const fs::path& file) {
   }
 }
 
-/// Parts are named events_N_APP, from 1.
+/// A part that was zipped by itself stands for the one file in it.
+fs::path unzipped(const fs::path& part, Discovery& found) {
+  if (!is_archive(head_of(part))) return part;
+  const fs::path& contents = found.unpacked.emplace_back().path();
+  try {
+    unpack(part, contents);
+  } catch (const InputError& error) {
+    found.skipped.push_back({part, error.problem().cause, error.problem().remedy});
+  }
+  for (const fs::path& file : fs::recursive_directory_iterator{contents}) {
+    if (fs::is_regular_file(file) && !is_companion(file.filename())) return file;
+  }
+  return part;
+}
+
+/// Parts are named events_N_APP, from 1, or on EMR Serverless from 0.
 void add_rolling(const std::vector<fs::path>& files, const std::string& name, Discovery& found) {
   std::map<std::string, std::map<long, fs::path>> applications;
   for (const fs::path& file : files) {
@@ -74,11 +89,12 @@ void add_rolling(const std::vector<fs::path>& files, const std::string& name, Di
   }
   for (const auto& [application, parts] : applications) {
     Source source{.name = name};
+    long expected = std::min(1L, parts.begin()->first);
     for (const auto& [number, file] : parts) {
-      source.parts.push_back(file);
-      if (number != static_cast<long>(source.parts.size()) && source.damage.empty()) {
-        source.damage = fmt::format("part {} of the log is missing", source.parts.size());
-      }
+      source.parts.push_back(unzipped(file, found));
+      if (number != expected && source.damage.empty())
+        source.damage = fmt::format("part {} of the log is missing", expected);
+      ++expected;
       if (file.extension() == ".compact")
         source.damage = "the log was compacted, and has lost its finished jobs";
     }
@@ -90,10 +106,11 @@ void add_rolling(const std::vector<fs::path>& files, const std::string& name, Di
 void add_databricks(const std::vector<fs::path>& files, const std::string& name, Discovery& found) {
   std::map<long, std::map<std::tuple<long, bool, fs::path>, fs::path>> contexts;
   for (const fs::path& file : files) {
-    const std::string head = head_of(file);
+    const fs::path plain = unzipped(file, found);
+    const std::string head = head_of(plain);
     const bool newest = !file.filename().string().starts_with("eventlog-");
     contexts[number_after(head, R"("SparkContext Id":)")]
-            [{number_after(head, R"("Rollover Number":)"), newest, file}] = file;
+            [{number_after(head, R"("Rollover Number":)"), newest, file}] = plain;
   }
   for (const auto& [context, parts] : contexts) {
     Source source{.name = files.size() == 1 ? name + "/" + files.front().filename().string() : name};
@@ -184,14 +201,14 @@ void discover_at(const Environment& environment, const std::string& location, Di
   }
   if (!location.starts_with("http://") && !location.starts_with("https://"))
     return walker.visit(location, location, 0);
-  if (discover_job_history(location, found)) return;
-  const fs::path& folder = found.unpacked.emplace_back().path();
-  for (const Source& download : download_logs(location, folder, found.skipped)) {
-    walker.visit(download.parts.front(), download.name, 0);
-  }
+  if (!discover_job_history(location, found)) discover_history_server(location, found);
 }
 
 }  // namespace
+
+void discover_in(const fs::path& file, const std::string& name, Discovery& found) {
+  Walker{found}.visit(file, name, 0);
+}
 
 Discovery discover(const Environment& environment, const std::vector<std::string>& locations) {
   Discovery found;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <memory>
 #include <string>
@@ -28,8 +29,18 @@ struct Source {
   std::shared_ptr<const Trace> trace;  ///< In place of parts, from a server that has no file to give.
 };
 
+struct Discovery;
+
+/// An application that a server lists. It is fetched when its turn comes, unless its runs are known.
+struct Listed {
+  std::string name;
+  std::vector<std::string> identities;          ///< Of its runs; none if the list does not tell.
+  std::function<void(Discovery& found)> fetch;  ///< Throws ServiceError.
+};
+
 struct Discovery {
   std::vector<Source> sources;
+  std::vector<Listed> listed;
   std::vector<Skipped> skipped;
   std::list<ScratchFolder> unpacked;  ///< Holds the parts that came from bundles and servers.
 };
@@ -37,5 +48,8 @@ struct Discovery {
 /// Walks each file, folder, zip or tar bundle (nested up to three deep), bucket, folder of HDFS, or URL of a
 /// Spark History Server or a JobHistory server.
 [[nodiscard]] Discovery discover(const Environment& environment, const std::vector<std::string>& locations);
+
+/// Adds what a file that was fetched holds, under the name that the user knows it by.
+void discover_in(const std::filesystem::path& file, const std::string& name, Discovery& found);
 
 }  // namespace pacer

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
-#include <vector>
 
 #include "history/discover.h"
 
 namespace pacer {
 
-/// Saves the zipped logs of a Spark History Server's finished applications in `folder`, or those of the
-/// one application whose page or API address `url` is. What cannot be had is added to `skipped`.
-[[nodiscard]] std::vector<Source> download_logs(const std::string& url, const std::filesystem::path& folder,
-                                                std::vector<Skipped>& skipped);
+/// Lists a Spark History Server's finished applications, or the one whose page or API address `url` is. If
+/// that fails, it adds the cause to what was skipped.
+void discover_history_server(const std::string& url, Discovery& found);
 
 }  // namespace pacer

@@ -41,6 +41,22 @@ Task task_of(const std::string& id, const Attempt& attempt, double submit_ms, in
   return task;
 }
 
+/// By task, which is an attempt's id up to its number.
+using FailedAttempts = std::multimap<std::string, const Attempt*>;
+
+std::string task_of_attempt(const std::string& id) { return id.substr(0, id.rfind('_')); }
+
+/// A speculative attempt that lost ran beside the winner, and delayed nothing.
+float time_wasted_before(const std::string& id, const Attempt& winner, const FailedAttempts& failed) {
+  float wasted_s = 0;
+  for (auto [other, end] = failed.equal_range(task_of_attempt(id)); other != end; ++other) {
+    const Attempt& attempt = *other->second;
+    if (attempt.start_ms > 0 && attempt.finish_ms <= winner.start_ms)
+      wasted_s += seconds_between(attempt.start_ms, attempt.finish_ms);
+  }
+  return wasted_s;
+}
+
 void close(Stage& stage) {
   std::ranges::sort(stage.tasks, {}, &Task::end_s);
   if (stage.tasks.empty()) return;
@@ -94,10 +110,14 @@ Trace trace_of(MapReduceJob job) {
                    .parents = {0},
                    .task_count = std::max(0, job.reduces)}};
   std::map<std::string, int> hosts;
+  FailedAttempts failed;
+  for (const auto& [id, attempt] : job.attempts) {
+    if (attempt.outcome == Outcome::Failed) failed.emplace(task_of_attempt(id), &attempt);
+  }
+  trace.tasks_failed += count_of(failed);
   double last_ms = job.submit_ms;
   for (const auto& [id, attempt] : job.attempts) {
     last_ms = std::max(last_ms, attempt.finish_ms);
-    if (attempt.outcome == Outcome::Failed) ++trace.tasks_failed;
     if (attempt.outcome != Outcome::Succeeded) continue;
     ++trace.tasks_succeeded;
     if (attempt.start_ms <= 0) continue;
@@ -105,6 +125,7 @@ Trace trace_of(MapReduceJob job) {
     if (fresh) trace.executors.push_back({.id = host->first, .host = host->first});
     Stage& stage = trace.stages[attempt.kind == StageKind::Map ? 0 : 1];
     stage.tasks.push_back(task_of(id, attempt, job.submit_ms, host->second));
+    stage.tasks.back().wasted_s = time_wasted_before(id, attempt, failed);
     stage.totals += attempt.totals;
   }
   trace.end_s = std::max(0.0, (trace.complete ? job.finish_ms : last_ms) - job.submit_ms) / 1e3;

@@ -6,10 +6,12 @@
 #include <climits>
 
 #include "core/errors.h"
+#include "core/run.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "history/json_fields.h"
 #include "io/http.h"
+#include "io/patience.h"
 
 namespace pacer {
 namespace {
@@ -134,29 +136,28 @@ bool discover_job_history(const std::string& url, Discovery& found) {
   const size_t path_at = url.find('/', url.find("://") + 3);
   const size_t own_path_at = std::min(url.find("/jobhistory", path_at), url.find("/ws/v1", path_at));
   const std::string server = without_end_slashes(url.substr(0, own_path_at));
-  std::vector<std::string> jobs;
+  std::vector<std::pair<std::string, double>> jobs;  // With the time of submission, if it is listed.
   if (const size_t at = url.find("/job_", path_at); at != std::string::npos)
-    jobs = {url.substr(at + 1, url.find_first_of("/?#", at + 1) - at - 1)};
+    jobs.emplace_back(url.substr(at + 1, url.find_first_of("/?#", at + 1) - at - 1), 0);
   try {
     simdjson::dom::parser parser;
     for (const json::Value& job : jobs.empty()
                                       ? listed(get_part(parser, server + history_api, false, "jobs")["job"])
                                       : std::vector<json::Value>{})
-      jobs.push_back(json::text(job["id"]));
+      jobs.emplace_back(json::text(job["id"]), json::number(job["submitTime"]));
   } catch (const ServiceError& error) {
     if (own_path_at == std::string::npos && !contains(error.what(), "Kerberos")) return false;
     found.skipped.push_back({url_for_display(url), error.problem().cause, error.problem().remedy});
     return true;
   }
   if (jobs.empty()) found.skipped.push_back({url_for_display(url), "the server lists no finished job"});
-  for (const std::string& job : jobs) {
+  for (const auto& [job, submit_ms] : jobs) {
     const std::string name = url_for_display(fmt::format("{}/jobhistory/job/{}", server, url_escaped(job)));
-    try {
-      found.sources.push_back(
-          {.name = name, .trace = std::make_shared<const Trace>(read_finished_job(server, job, false))});
-    } catch (const ServiceError& error) {
-      found.skipped.push_back({name, error.problem().cause, error.problem().remedy});
-    }
+    const auto read = [server, name, job = job](Discovery& into) {
+      Trace trace = persistently([&] { return read_finished_job(server, job, false); }, 3);
+      into.sources.push_back({.name = name, .trace = std::make_shared<const Trace>(std::move(trace))});
+    };
+    found.listed.push_back({name, {identity_of(job, "", submit_ms / 1e3)}, read});
   }
   return true;
 }

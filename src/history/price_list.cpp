@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <regex>
 #include <set>
 
 #include "core/errors.h"
@@ -23,13 +22,16 @@ const std::vector<std::string> name_headers = {"instance_type", "API Name", "mac
 const std::vector<std::string> price_headers = {"price_per_hour", "On Demand", "Linux On Demand cost",
                                                 "Price"};
 
-/// Amazon marks its Arm types with a "g" after the generation.
-std::string architecture_of(const std::string& name) {
-  static const std::regex graviton{R"((a1|[a-z]+\d+g[a-z]*)\..*)"};
-  static const std::regex other_ec2{R"([a-z]+\d[a-z0-9-]*\..*)"};
-  if (name.size() > 64) return "";
-  if (std::regex_match(name, graviton)) return "arm64";
-  return std::regex_match(name, other_ec2) ? "x86_64" : "";
+/// Of a list with several, if the user names none.
+const std::vector<std::string> usual_regions = {"us-east-1", "us-central1", "eastus"};
+
+std::string currency_in(const std::string& price) {
+  static const std::map<std::string, std::string> signs = {
+      {"€", "EUR"}, {"EUR", "EUR"}, {"£", "GBP"}, {"GBP", "GBP"}, {"¥", "JPY"}};
+  for (const auto& [sign, currency] : signs) {
+    if (contains(price, sign)) return currency;
+  }
+  return usual_currency;
 }
 
 class PriceColumns {
@@ -43,20 +45,33 @@ class PriceColumns {
         price_(required(price_headers)),
         spot_(find_column(table.header, {"spot_price_per_hour", "SpotPrice", "Linux Spot Minimum cost"})),
         disk_(find_column(table.header, {"local_disk_gb", "Instance Storage"})),
-        architecture_(find_column(table.header, {"architecture", "Arch"})) {}
+        architecture_(find_column(table.header, {"architecture", "Arch"})),
+        gpus_(find_column(table.header, {"gpus", "AcceleratorCount"})),
+        accelerator_(find_column(table.header, {"AcceleratorName"})),
+        currency_(find_column(table.header, {"currency"})) {}
 
   [[nodiscard]] std::optional<InstanceType> type(const Row& row) const {
+    // Google rents accelerators apart from machines, and SkyPilot gives each a row.
+    const bool is_only_an_accelerator = accelerator_ && !row.cells[*accelerator_].empty() &&
+                                        (row.cells[name_].empty() || is_blank(row.cells[vcpus_]));
+    if (is_only_an_accelerator) return std::nullopt;
     if (row.cells[name_].empty()) numbers_.reject(row, name_, "the type's name");
     if (is_blank(row.cells[price_])) return std::nullopt;
-    InstanceType type{.name = lower(row.cells[name_]),
+    InstanceType type{.name = type_name_of(row.cells[name_]),
                       .vcpus = positive(row, vcpus_).value,
                       .memory_gib = memory_gib(row),
                       .price_per_hour = hourly(row, price_),
-                      .priced = true};
+                      .cost_unit = currency_in(row.cells[price_])};
+    if (currency_ && !is_blank(row.cells[*currency_])) type.cost_unit = currency_code(row, *currency_);
+    type.gpus = least_gpus_of_type(type.name);
+    // Not every accelerator is a GPU.
+    const bool has_other_accelerators = accelerator_ && type.gpus == 0;
+    if (gpus_ && !has_other_accelerators)
+      type.gpus = std::max(0.0, numbers_.amount(row, *gpus_).value_or(Amount{}).value);
     if (spot_ && !is_blank(row.cells[*spot_])) type.spot_price_per_hour = hourly(row, *spot_);
     if (disk_) type.local_disk_gb = std::max(0.0, numbers_.amount(row, *disk_).value_or(Amount{}).value);
-    type.architecture = architecture_ && !row.cells[*architecture_].empty() ? lower(row.cells[*architecture_])
-                                                                            : architecture_of(type.name);
+    if (architecture_) type.architecture = architecture_named(row.cells[*architecture_]);
+    if (type.architecture.empty()) type.architecture = architecture_of_type(type.name);
     // An export lists a few types at no price, which means that they are not for rent by the hour.
     return type.price_per_hour > 0 ? std::optional{type} : std::nullopt;
   }
@@ -66,6 +81,12 @@ class PriceColumns {
     if (const auto column = find_column(table_.header, names)) return *column;
     throw InputError({table_.where(table_.header), fmt::format("there is no {} column", names.front()),
                       "a price list needs instance_type, vcpus, memory_gib and price_per_hour"});
+  }
+
+  [[nodiscard]] std::string currency_code(const Row& row, size_t column) const {
+    const std::optional<std::string> code = currency_named(row.cells[column]);
+    if (!code) numbers_.reject(row, column, "three letters, such as EUR,");
+    return *code;
   }
 
   [[nodiscard]] Amount positive(const Row& row, size_t column) const {
@@ -100,21 +121,27 @@ class PriceColumns {
   const Table& table_;
   Numbers numbers_;
   size_t name_, vcpus_, memory_, price_;
-  std::optional<size_t> spot_, disk_, architecture_;
+  std::optional<size_t> spot_, disk_, architecture_, gpus_, accelerator_, currency_;
 };
 
-void keep_one_region(Table& table, const std::string& asked) {
+/// Returns the region that it kept; empty if the list names none.
+std::string keep_one_region(Table& table, const std::string& asked) {
   const auto column = find_column(table.header, {"region"});
-  if (!column) return;
+  if (!column) return "";
   std::set<std::string> regions;
   for (const Row& row : table.rows) regions.insert(lower(row.cells[*column]));
-  if (asked.empty() && regions.size() <= 1) return;
-  const std::string region = asked.empty() ? "us-east-1" : lower(asked);
-  if (!regions.contains(region)) {
-    throw InputError({table.source, fmt::format("it has no prices for {}", region),
+  if (regions.size() <= 1) return regions.empty() ? "" : *regions.begin();
+  std::vector<std::string> wanted = usual_regions;
+  wanted.insert(wanted.begin(), lower(asked));
+  const auto region = std::ranges::find_if(
+      wanted, [&](const std::string& name) { return !name.empty() && regions.contains(name); });
+  if (region == wanted.end()) {
+    throw InputError({table.source,
+                      asked.empty() ? "it has several regions" : "it has no prices for " + asked,
                       "choose with --region: " + join({regions.begin(), regions.end()})});
   }
-  std::erase_if(table.rows, [&](const Row& row) { return lower(row.cells[*column]) != region; });
+  std::erase_if(table.rows, [&](const Row& row) { return lower(row.cells[*column]) != *region; });
+  return *region;
 }
 
 }  // namespace
@@ -127,14 +154,16 @@ Catalog read_price_list(Stream& stream, const std::string& source, const std::st
     throw InputError({source, "it has no header with an instance_type column",
                       "a price list needs instance_type, vcpus, memory_gib and price_per_hour"});
   }
-  keep_one_region(*table, region);
+  Catalog catalog{.region = keep_one_region(*table, region)};
   const PriceColumns columns{*table};
   const bool by_zone = find_column(table->header, {"AvailabilityZone", "zone"}).has_value();
   std::map<std::string, InstanceType> types;
+  std::set<std::string> currencies;
   for (const Row& row : table->rows) {
     const auto type = columns.type(row);
     if (!type) continue;
-    InstanceType& kept = types.try_emplace(type->name, *type).first->second;
+    InstanceType& kept = types.try_emplace(lower(type->name), *type).first->second;
+    currencies.insert(type->cost_unit);
     if (kept.price_per_hour != type->price_per_hour && !by_zone) {
       throw InputError({table->where(row), fmt::format("{} has a second, different price", type->name),
                         "keep one row for each type"});
@@ -144,14 +173,20 @@ Catalog read_price_list(Stream& stream, const std::string& source, const std::st
     kept.spot_price_per_hour = std::max(kept.spot_price_per_hour, type->spot_price_per_hour);
   }
   if (types.empty()) throw InputError({source, "it lists no type with a price", "fill in price_per_hour"});
-  Catalog catalog;
-  for (auto& [name, type] : types) catalog.types.push_back(std::move(type));
+  // A sign on some prices stands for those that have none.
+  if (currencies.size() > 1) currencies.erase(usual_currency);
+  if (currencies.size() > 1)
+    throw InputError({source, "its prices are in " + join({currencies.begin(), currencies.end()}, " and "),
+                      "write all of them in one currency"});
+  for (auto& [name, type] : types)
+    catalog.types.emplace_back(std::move(type)).cost_unit = *currencies.begin();
   return catalog;
 }
 
 Catalog built_in_price_list() {
   Catalog catalog = read_price_list(*open_bytes(std::string{built_in_text}), "the built-in price list");
   catalog.dated = built_in_date;
+  catalog.region = usual_regions.front();
   return catalog;
 }
 

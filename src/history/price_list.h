@@ -8,7 +8,7 @@
 namespace pacer {
 
 /// pacer's own columns, or an export of Vantage's EC2 comparison or SkyPilot's catalog. Types with no
-/// on-demand price are left out. A list of several regions needs `region`, unless it has us-east-1.
+/// on-demand price are left out. Of several regions it takes `region`, else us-east-1, us-central1 or eastus.
 [[nodiscard]] Catalog read_price_list(Stream& stream, const std::string& source,
                                       const std::string& region = "");
 

@@ -17,6 +17,9 @@ namespace {
 
 constexpr size_t head_size = size_t{512} << 10;  // A job's settings may stand before Hadoop 1's first record.
 
+/// After so many applications in a row that could not be had, a server is taken to be down.
+constexpr int most_failures_in_a_row = 5;
+
 enum class Format { Spark, Jhist, Hadoop1, Rumen, Other };
 
 Format format_of(Stream& stream) {
@@ -63,6 +66,82 @@ Reading try_reading(const Source& source, const ColumnNames& columns) {
   }
 }
 
+class RunReader {
+ public:
+  using Accept = std::function<void(std::vector<PastRun>)>;
+
+  RunReader(const ReadOptions& options, const Accept& accept)
+      : options_(options), accept_(accept), filer_(options.filed) {}
+
+  std::vector<Skipped> read(Discovery found) && {
+    total_ = found.sources.size() + found.listed.size();
+    read_sources(found, [this] { step(); });
+    int failures = 0;
+    for (const Listed& listed : found.listed) {
+      if (failures == most_failures_in_a_row) {
+        skipped_.push_back({listed.name,
+                            "the server has stopped answering, so neither this nor the rest was fetched",
+                            "import again when it is back; what is stored is not fetched twice"});
+        break;
+      }
+      const bool is_known =
+          options_.are_known && !listed.identities.empty() && options_.are_known(listed.identities);
+      if (!is_known) failures = fetch(listed) ? 0 : failures + 1;
+      step();
+    }
+    return std::move(skipped_);
+  }
+
+ private:
+  void step() {
+    if (options_.progress) options_.progress(++done_, total_);
+  }
+
+  /// False if the server did not answer.
+  bool fetch(const Listed& listed) {
+    Discovery fetched;
+    try {
+      listed.fetch(fetched);
+    } catch (const ServiceError& error) {
+      skipped_.push_back({listed.name, error.problem().cause, error.problem().remedy});
+      return dynamic_cast<const TransientError*>(&error) == nullptr;
+    }
+    read_sources(fetched, [] {});
+    return true;
+  }
+
+  void read_sources(Discovery& found, const std::function<void()>& after_each) {
+    std::ranges::move(found.skipped, std::back_inserter(skipped_));
+    size_t next = 0;
+    const auto hand_out = [&](tbb::flow_control& flow) {
+      if (next == found.sources.size()) flow.stop();
+      return next++;
+    };
+    const auto read = [&](size_t index) { return try_reading(found.sources[index], options_.columns); };
+    const auto collect = [&](Reading reading) {
+      for (PastRun& run : reading.runs) filer_.file(run);
+      if (reading.skipped)
+        skipped_.push_back(*reading.skipped);
+      else
+        accept_(std::move(reading.runs));
+      after_each();
+    };
+    using Mode = tbb::filter_mode;
+    tbb::parallel_pipeline(
+        std::clamp<size_t>(found.sources.size(), 1, size_t{4} * tbb::info::default_concurrency()),
+        tbb::make_filter<void, size_t>(Mode::serial_in_order, hand_out) &
+            tbb::make_filter<size_t, Reading>(Mode::parallel, read) &
+            tbb::make_filter<Reading, void>(Mode::serial_in_order, collect));
+  }
+
+  const ReadOptions& options_;
+  const Accept& accept_;
+  JobFiler filer_;
+  std::vector<Skipped> skipped_;
+  size_t done_ = 0;
+  size_t total_ = 0;
+};
+
 }  // namespace
 
 std::vector<PastRun> read_stream(std::unique_ptr<Stream> packed, const Source& source,
@@ -94,28 +173,7 @@ std::vector<PastRun> read_stream(std::unique_ptr<Stream> packed, const Source& s
 
 std::vector<Skipped> read_runs(const std::vector<std::string>& locations, const ReadOptions& options,
                                const std::function<void(std::vector<PastRun>)>& accept) {
-  Discovery found = discover(options.environment, locations);
-  size_t next = 0;
-  size_t done = 0;
-  const auto hand_out = [&](tbb::flow_control& flow) {
-    if (next == found.sources.size()) flow.stop();
-    return next++;
-  };
-  const auto read = [&](size_t index) { return try_reading(found.sources[index], options.columns); };
-  const auto collect = [&](Reading reading) {
-    if (reading.skipped)
-      found.skipped.push_back(*reading.skipped);
-    else
-      accept(std::move(reading.runs));
-    if (options.progress) options.progress(++done, found.sources.size());
-  };
-  using Mode = tbb::filter_mode;
-  tbb::parallel_pipeline(
-      std::clamp<size_t>(found.sources.size(), 1, size_t{4} * tbb::info::default_concurrency()),
-      tbb::make_filter<void, size_t>(Mode::serial_in_order, hand_out) &
-          tbb::make_filter<size_t, Reading>(Mode::parallel, read) &
-          tbb::make_filter<Reading, void>(Mode::serial_in_order, collect));
-  return std::move(found.skipped);
+  return RunReader{options, accept}.read(discover(options.environment, locations));
 }
 
 }  // namespace pacer

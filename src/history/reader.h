@@ -6,6 +6,7 @@
 
 #include "core/run.h"
 #include "history/discover.h"
+#include "history/job_filer.h"
 #include "history/run_table.h"
 #include "io/bytes.h"
 
@@ -15,6 +16,9 @@ struct ReadOptions {
   ColumnNames columns;
   std::function<void(size_t done, size_t total)> progress;
   Environment environment;  ///< Has the credentials and programs for remote locations.
+  FiledJobs filed;
+  /// Whether all of these runs are stored, so that a server need not be asked for them. May be empty.
+  std::function<bool(const std::vector<std::string>& identities)> are_known;
 };
 
 /// Reads logs and run tables on all cores, and hands the runs of each to `accept`, in order and one call

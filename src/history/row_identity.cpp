@@ -36,7 +36,7 @@ std::optional<RowIdentity> row_identity_of(const PastRun& run) {
 }
 
 std::string cells_of(const PastRun& row) {
-  std::string cells = fmt::format("{}/{}/{}/{}/{}", row.job, row.instance_type, row.nodes,
+  std::string cells = fmt::format("{}/{}/{}/{}/{}", row.job, lower(row.instance_type), row.nodes,
                                   row.input_mb.value_or(0), row.runtime.count());
   for (const auto& [name, value] : row.parameters) cells += fmt::format("/{}={}", name, value);
   return cells;

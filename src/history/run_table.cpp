@@ -91,7 +91,7 @@ class RunColumns {
   [[nodiscard]] PastRun setup(const Row& row) const {
     PastRun run{.job = text(row, "job"),
                 .source = table_.where(row),
-                .instance_type = lower(text(row, "instance_type"))};
+                .instance_type = type_name_of(text(row, "instance_type"))};
     if (!is_blank(text(row, "nodes"))) run.nodes = nodes(row);
     if (!is_blank(text(row, "input_mb"))) run.input_mb = input_mb(row);
     if (!is_blank(text(row, "cluster_slots"))) run.slots = slots(row);

@@ -7,13 +7,32 @@ namespace pacer {
 
 void keep_if_allowed(Trace& trace, const std::string& key, const std::string& value) {
   static const std::set<std::string> allowed = {"spark.default.parallelism",
+                                                "spark.driver.memory",
+                                                "spark.driver.memoryOverhead",
                                                 "spark.dynamicAllocation.enabled",
                                                 "spark.executor.cores",
                                                 "spark.executor.memory",
                                                 "spark.executor.memoryOverhead",
+                                                "spark.executor.memoryOverheadFactor",
+                                                "spark.executor.minMemoryOverhead",
+                                                "spark.executor.pyspark.memory",
+                                                "spark.executor.resource.gpu.amount",
+                                                "spark.kubernetes.executor.request.cores",
+                                                "spark.kubernetes.memoryOverheadFactor",
+                                                "spark.memory.offHeap.enabled",
+                                                "spark.memory.offHeap.size",
                                                 "spark.speculation",
+                                                "spark.sql.adaptive.advisoryPartitionSizeInBytes",
+                                                "spark.sql.adaptive.coalescePartitions.parallelismFirst",
+                                                "spark.sql.files.maxPartitionBytes",
+                                                "spark.sql.files.minPartitionNum",
                                                 "spark.sql.shuffle.partitions",
+                                                "spark.submit.deployMode",
                                                 "spark.task.cpus",
+                                                "spark.task.resource.gpu.amount",
+                                                "spark.yarn.am.memory",
+                                                "spark.yarn.executor.memoryOverhead",
+                                                "spark.yarn.executor.memoryOverheadFactor",
                                                 "mapreduce.job.reduce.slowstart.completedmaps",
                                                 "mapreduce.job.reduces",
                                                 "mapreduce.map.memory.mb",
@@ -25,7 +44,7 @@ void keep_if_allowed(Trace& trace, const std::string& key, const std::string& va
   constexpr size_t longest_value = 64;
   if (value.size() > longest_value) return;
   if (allowed.contains(key)) trace.settings[key] = value;
-  if (naming_the_type.contains(key)) trace.instance_type = value;
+  if (naming_the_type.contains(key)) trace.instance_type = type_name_of(value);
   if (key == "mapred.reduce.slowstart.completed.maps") {
     trace.settings.emplace("mapreduce.job.reduce.slowstart.completedmaps", value);
   }

@@ -11,6 +11,7 @@ namespace pacer {
 struct PersistedRdd {
   int id = 0;
   int partitions = 0;
+  bool in_memory = true;  ///< Else only on disk.
 };
 
 /// Works out how much a job keeps cached, and which stages read it again.
@@ -26,6 +27,7 @@ class SparkCache {
   struct Rdd {
     int builder = -1;
     int partitions = 0;
+    bool in_memory = true;
     bool built = false;
     int blocks_seen = 0;
     double blocks_mb = 0;

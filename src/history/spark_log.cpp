@@ -12,6 +12,10 @@
 #include "history/json_fields.h"
 #include "history/settings.h"
 #include "history/spark_cache.h"
+#include "history/spark_ending.h"
+#include "history/spark_origin.h"
+#include "history/spark_profiles.h"
+#include "history/spark_scans.h"
 #include "history/spark_sql.h"
 #include "history/spark_task.h"
 
@@ -19,6 +23,9 @@ namespace pacer {
 namespace {
 
 constexpr size_t longest_name = 200;
+
+/// A job that took longer ran tasks, whatever its log shows.
+constexpr double longest_empty_job_s = 5;
 
 /// Spark writes the event's name first, so most lines can be passed over unparsed.
 std::optional<std::string_view> leading_event_name(std::string_view line) {
@@ -28,10 +35,9 @@ std::optional<std::string_view> leading_event_name(std::string_view line) {
   return line.substr(0, line.find('"'));
 }
 
-/// Adaptive execution cancels jobs that it no longer needs; the application is none the worse.
-bool is_harmless_cancellation(const std::string& message) {
-  return contains(message, "Adaptive query execution has replanned") ||
-         contains(message, "SQL query has completed");
+/// Not the doing of the cluster or of another attempt, so it may well happen in every run.
+bool is_own_failure(std::string_view reason) {
+  return reason == "ExceptionFailure" || reason == "TaskResultLost";
 }
 
 bool was_drained(const std::string& reason) {
@@ -45,7 +51,7 @@ void mark_dropped_events(Trace& trace) {
   for (const Stage& stage : trace.stages) {
     if (!stage.completed_s) continue;
     declared += stage.task_count;
-    missing += std::max(0, stage.task_count - count_of(stage.tasks));
+    missing += std::max(0, stage.task_count - count_of(first_attempts(stage)));
   }
   if (missing > 0)
     trace.damage = fmt::format("Spark dropped the events of {} of its {} tasks", missing, declared);
@@ -72,18 +78,17 @@ class SparkLog::Builder {
   [[nodiscard]] bool has_started() const { return started_; }
 
   Trace finish() {
-    if (!has_origin_) throw InputError({.cause = "it holds no Spark event with a time"});
+    if (!has_origin_) {
+      const std::string broken = fmt::format(", and line {} is not whole JSON", first_broken_line_);
+      throw InputError({.cause = "it holds no Spark event with a time" + (broken_lines_ > 0 ? broken : "")});
+    }
+    confirm_last_stages();
     mark_skipped_stages();
     infer_missing_slots();
+    profiles_.describe(trace_);
+    scans_.describe(trace_);
     trace_.complete = started_ && ended_;
-    // Databricks writes no end event: its clusters outlive their jobs.
-    const bool ended_on_databricks = databricks_ && !ended_ && jobs_.empty() && last_job_end_s_ > 0;
-    if (ended_on_databricks) trace_.end_s = last_job_end_s_;
-    if (ended_ || ended_on_databricks) {
-      const bool cut_off =
-          std::ranges::any_of(trace_.stages, [](const Stage& s) { return !s.skipped && !s.completed_s; });
-      trace_.outcome = failed_ || (cut_off && !jobs_.empty()) ? Outcome::Failed : Outcome::Succeeded;
-    }
+    judge_the_end();
     mark_dropped_events(trace_);
     if (!started_) trace_.damage = "the start of the log is missing";
     if (broken_lines_ > 0) {
@@ -95,6 +100,11 @@ class SparkLog::Builder {
   }
 
  private:
+  struct Job {
+    int last_stage = -1;
+    double start_s = 0;
+  };
+
   using Handler = void (Builder::*)(const json::Value&);
 
   static Handler handler_of(std::string_view name) {
@@ -111,8 +121,15 @@ class SparkLog::Builder {
         {"SparkListenerJobEnd", &Builder::job_end},
         {"SparkListenerStageSubmitted", &Builder::stage_submitted},
         {"SparkListenerStageCompleted", &Builder::stage_completed},
-        {"SparkListenerUnpersistRDD", &Builder::unpersist}};
-    const auto found = handlers.find(name);
+        {"SparkListenerUnpersistRDD", &Builder::unpersist},
+        {"SparkListenerResourceProfileAdded", &Builder::profile_added},
+        {"SparkListenerSQLExecutionStart", &Builder::query_start},
+        {"SparkListenerSQLExecutionEnd", &Builder::query_end},
+        {"SparkListenerSQLAdaptiveExecutionUpdate", &Builder::query_replanned},
+        {"SparkListenerDriverAccumUpdates", &Builder::driver_metrics},
+        {"StreamingQueryListener$QueryStartedEvent", &Builder::stream_start}};
+    // The events of SQL are named with their package.
+    const auto found = handlers.find(name.substr(name.rfind('.') + 1));
     return found == handlers.end() ? nullptr : found->second;
   }
 
@@ -134,10 +151,28 @@ class SparkLog::Builder {
       return task.has_value();
     }
     const Handler handler = handler_of(*name);
-    if (handler == nullptr) return true;
+    if (handler == nullptr || (handler == &Builder::query_replanned && !SparkScans::may_size_a_scan(line)))
+      return true;
     const json::Value event = parse();
     if (json::present(event)) (this->*handler)(event);
-    return json::present(event);
+    // A query's plan may be nested deeper than the parser goes, and the run is none the worse.
+    return json::present(event) || (event.error() == simdjson::DEPTH_ERROR && contains(*name, "SQL"));
+  }
+
+  void judge_the_end() {
+    // Databricks writes no end event: its clusters outlive their jobs.
+    const bool ended_on_databricks = databricks_ && !ended_ && jobs_.empty() && last_job_end_s_ > 0;
+    if (!ended_ && !ended_on_databricks) return;
+    if (ended_on_databricks) trace_.end_s = last_job_end_s_;
+    const bool cut_off =
+        ending_.needs_an_open_job(trace_.end_s) &&
+        std::ranges::any_of(trace_.stages, [](const Stage& s) { return !s.skipped && !s.completed_s; });
+    const bool failed = has_exit_code_ || cut_off || ending_.has_a_failed_job(trace_.end_s);
+    trace_.outcome = failed ? Outcome::Failed : Outcome::Succeeded;
+    if (const std::string broken = ending_.broken_query(); !broken.empty())
+      trace_.damage = broken;
+    else if (const long queries = ending_.failed_queries(); queries > 0 && !failed)
+      trace_.warnings.push_back(fmt::format("{} of its SQL queries failed, and it went on", queries));
   }
 
   /// Seconds since the start. Until the start is seen, the first time in the log stands in for it.
@@ -176,16 +211,29 @@ class SparkLog::Builder {
   void application_end(const json::Value& event) {
     trace_.end_s = std::max(0.0, at(json::number(event["Timestamp"])));
     ended_ = true;
-    failed_ = failed_ || json::integer(event["ExitCode"]) != 0;
+    has_exit_code_ = has_exit_code_ || json::integer(event["ExitCode"]) != 0;
   }
 
   void environment(const json::Value& event) {
     for (const auto& [key, value] : json::members(event["Spark Properties"])) {
       keep_if_allowed(trace_, key, json::text(value));
-      databricks_ = databricks_ || key.starts_with("spark.databricks.clusterUsageTags.");
       if (key == "spark.app.id" && trace_.app_id.empty()) trace_.app_id = json::text(value);
       if (key == "spark.app.name" && !started_) trace_.name = json::text(value).substr(0, longest_name);
     }
+    trace_.origin = origin_in(event);
+    databricks_ = databricks_ || trace_.origin.platform == Platform::Databricks;
+    profiles_.set_usual(shape_set_in(trace_));
+  }
+
+  void profile_added(const json::Value& event) { profiles_.added(event); }
+  void query_end(const json::Value& event) { ending_.query_ended(event); }
+  void query_replanned(const json::Value& event) { scans_.plan(event); }
+  void driver_metrics(const json::Value& event) { scans_.metrics(event); }
+  void stream_start(const json::Value& /*event*/) { trace_.is_stream = true; }
+
+  void query_start(const json::Value& event) {
+    ending_.query_started(event);
+    scans_.plan(event);
   }
 
   int executor_index(std::string_view id, std::string_view host, double seen_s) {
@@ -200,11 +248,11 @@ class SparkLog::Builder {
   void executor_added(const json::Value& event) {
     const json::Value info = event["Executor Info"];
     const double time_s = at(json::number(event["Timestamp"]));
-    Executor& executor =
-        trace_.executors[executor_index(json::text(event["Executor ID"]), json::text(info["Host"]), time_s)];
-    const double cores_per_task = std::max(1.0, trace_.number_setting("spark.task.cpus").value_or(1));
+    const int index = executor_index(json::text(event["Executor ID"]), json::text(info["Host"]), time_s);
+    Executor& executor = trace_.executors[index];
+    executor.cores = std::max(0, json::integer(info["Total Cores"]));
     executor.slots =
-        static_cast<int>(std::clamp(json::number(info["Total Cores"]) / cores_per_task, 0.0, 4096.0));
+        profiles_.executor_added(index, json::integer(info["Resource Profile Id"]), executor.cores);
     executor.added_s = time_s;
   }
 
@@ -236,6 +284,7 @@ class SparkLog::Builder {
     if (stage.attempts > 0) return index;  // A later attempt lists only the tasks that it repeats.
     stage.name = json::text(info["Stage Name"]).substr(0, longest_name);
     stage.task_count = std::max(0, json::integer(info["Number of Tasks"]));
+    profiles_.stage_declared(index, json::integer(info["Resource Profile Id"]));
     stage.parents.clear();
     std::set<int> declared;
     for (const json::Value& id : json::items(info["Parent IDs"])) {
@@ -247,7 +296,8 @@ class SparkLog::Builder {
   }
 
   void job_start(const json::Value& event) {
-    at(json::number(event["Submission Time"]));
+    const double start_s = at(json::number(event["Submission Time"]));
+    const int query = query_of(event);
     std::map<int, json::Value> by_id;  // Parents have lower ids, and must be declared first.
     for (const json::Value& info : json::items(event["Stage Infos"]))
       by_id.emplace(json::integer(info["Stage ID"]), info);
@@ -255,17 +305,34 @@ class SparkLog::Builder {
     for (const auto& [id, info] : by_id) {
       last = declare(info);
       Stage& stage = trace_.stages[last];
-      if (stage.attempts == 0) stage.sql = sql_place_of(event, info);
+      if (stage.attempts > 0) continue;
+      stage.sql = sql_place_of(query, info);
+      stage.runs_python = runs_python(info);
     }
-    jobs_[json::integer(event["Job ID"])] = last;
+    jobs_[json::integer(event["Job ID"])] = {last, start_s};
+    ending_.job_started(json::integer(event["Job ID"]), query);
+    for (const char* batch : {"sql.streaming.queryId", "spark.streaming.internal.batchTime"})
+      trace_.is_stream = trace_.is_stream || json::present(event["Properties"][batch]);
   }
 
   void job_end(const json::Value& event) {
-    jobs_.erase(json::integer(event["Job ID"]));
-    last_job_end_s_ = std::max(last_job_end_s_, at(json::number(event["Completion Time"])));
-    const json::Value result = event["Job Result"];
-    if (json::text(result["Result"]) == "JobFailed") {
-      failed_ = failed_ || !is_harmless_cancellation(json::text(result["Exception"]["Message"]));
+    const int id = json::integer(event["Job ID"]);
+    const double end_s = at(json::number(event["Completion Time"]));
+    last_job_end_s_ = std::max(last_job_end_s_, end_s);
+    ending_.job_ended(id, end_s, event["Job Result"]);
+    const auto job = jobs_.extract(id);
+    if (job && job.mapped().last_stage >= 0 && json::text(event["Job Result"]["Result"]) == "JobSucceeded")
+      unconfirmed_.emplace_back(job.mapped(), end_s);
+  }
+
+  /// A job that succeeded has ended its last stage, so where no event says so, events were lost.
+  void confirm_last_stages() {
+    for (const auto& [job, end_s] : unconfirmed_) {
+      Stage& stage = trace_.stages[job.last_stage];
+      if (!stage.completed_s && (stage.submitted_s || end_s - job.start_s > longest_empty_job_s)) {
+        stage.submitted_s = stage.submitted_s.value_or(job.start_s);
+        stage.completed_s = end_s;
+      }
     }
   }
 
@@ -277,8 +344,12 @@ class SparkLog::Builder {
     stage.submitted_s = at(json::number(info["Submission Time"]));
     std::vector<PersistedRdd> persisted;
     for (const json::Value& rdd : json::items(info["RDD Info"])) {
-      if (!json::flag(rdd["Storage Level"]["Use Memory"])) continue;
-      persisted.push_back({json::integer(rdd["RDD ID"]), json::integer(rdd["Number of Partitions"])});
+      const int id = json::integer(rdd["RDD ID"], -1);
+      // The oldest is the one that reads.
+      if (stage.parents.empty() && (stage.source_rdd < 0 || id < stage.source_rdd)) stage.source_rdd = id;
+      const bool in_memory = json::flag(rdd["Storage Level"]["Use Memory"]);
+      if (in_memory || json::flag(rdd["Storage Level"]["Use Disk"]))
+        persisted.push_back({id, json::integer(rdd["Number of Partitions"]), in_memory});
     }
     cache_.stage_submitted(index, stage, persisted);
   }
@@ -316,20 +387,25 @@ class SparkLog::Builder {
     Stage& stage = trace_.stages[stage_index(event.stage)];
     std::erase_if(stage.running, [&](const RunningTask& task) { return task.id == event.id; });
     if (!stage.submitted_s) stage.submitted_s = start_s;
+    const int index_as_partition = event.stage_attempt == 0 ? event.index : -1;
+    const int partition = event.partition >= 0 ? event.partition : index_as_partition;
     if (event.reason != "Success") {
       ++trace_.tasks_failed;
+      if (is_own_failure(event.reason) && partition >= 0)
+        wasted_s_[{event.stage, partition}] += end_s - start_s;
       return;
     }
     ++trace_.tasks_succeeded;
     const StageTotals& m = event.metrics;
-    const int index_as_partition = event.stage_attempt == 0 ? event.index : -1;
-    stage.tasks.push_back({.partition = event.partition >= 0 ? event.partition : index_as_partition,
+    const auto wasted = wasted_s_.extract({event.stage, partition});
+    stage.tasks.push_back({.partition = partition,
                            .executor = executor,
                            .start_s = static_cast<float>(start_s),
                            .duration_s = static_cast<float>(end_s - start_s),
                            .setup_s = static_cast<float>(event.setup_s),
                            .shuffle_s = static_cast<float>(event.fetch_wait_s),
-                           .read_mb = static_cast<float>(m.input_mb + m.shuffle_read_mb)});
+                           .read_mb = static_cast<float>(m.input_mb + m.shuffle_read_mb),
+                           .wasted_s = static_cast<float>(wasted ? wasted.mapped() : 0)});
     stage.totals += m;
     for (const CachedBlock& block : event.cached) cache_.block_stored(block);
   }
@@ -337,8 +413,8 @@ class SparkLog::Builder {
   /// A stage that has not begun is still to come only if an open job's last stage waits for it.
   void mark_skipped_stages() {
     std::vector<bool> needed(trace_.stages.size());
-    for (const auto& [job, last] : jobs_) {
-      if (last >= 0) needed[last] = true;
+    for (const auto& [id, job] : jobs_) {
+      if (job.last_stage >= 0) needed[job.last_stage] = true;
     }
     for (int index = count_of(trace_.stages) - 1; index >= 0; --index) {
       Stage& stage = trace_.stages[index];
@@ -367,9 +443,14 @@ class SparkLog::Builder {
   simdjson::dom::parser parser_;
   SparkTaskParser task_parser_;
   SparkCache cache_;
+  SparkEnding ending_;
+  SparkProfiles profiles_;
+  SparkScans scans_;
   std::unordered_map<int, int> stages_;
   std::unordered_map<std::string, int> executors_;
-  std::map<int, int> jobs_;  ///< The open ones, each with the index of its last stage.
+  std::map<int, Job> jobs_;                          ///< The open ones.
+  std::vector<std::pair<Job, double>> unconfirmed_;  ///< Those that succeeded, and when.
+  std::map<std::pair<int, int>, double> wasted_s_;   ///< By stage and partition, until it succeeds.
   double origin_ms_ = 0;
   double last_job_end_s_ = 0;
   long line_number_ = 0;
@@ -379,7 +460,7 @@ class SparkLog::Builder {
   bool has_origin_ = false;
   bool started_ = false;
   bool ended_ = false;
-  bool failed_ = false;
+  bool has_exit_code_ = false;  ///< One that is not zero.
   bool databricks_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/statistics.h"
+#include "core/text.h"
 
 namespace pacer {
 namespace {
@@ -31,18 +32,27 @@ void add_operator(SqlPlace& place, std::string_view scope) {
   if (name.starts_with(fused)) {
     place.pieces |= 1U << (leading_count(name.substr(fused.size())).value_or(0) % bits_in_a_set);
   } else if (!word.empty()) {
-    uint32_t hash = 2166136261;  // FNV-1a.
-    for (const unsigned char letter : word) hash = (hash ^ letter) * 16777619;
-    place.operators |= 1U << ((hash >> 16) % bits_in_a_set);
+    place.operators |= 1U << ((stable_hash(word) >> 16) % bits_in_a_set);
   }
 }
 
 }  // namespace
 
-SqlPlace sql_place_of(const json::Value& job, const json::Value& stage) {
-  const std::optional<int> query = leading_count(json::text(job["Properties"]["spark.sql.execution.id"]));
-  if (!query) return {};
-  SqlPlace place{.query = *query, .shuffles_read = count_of(json::items(stage["Parent IDs"]))};
+int query_of(const json::Value& job) {
+  return leading_count(json::text(job["Properties"]["spark.sql.execution.id"])).value_or(-1);
+}
+
+bool runs_python(const json::Value& stage) {
+  return std::ranges::any_of(json::items(stage["RDD Info"]), [](const json::Value& rdd) {
+    const std::string scope = json::text(rdd["Scope"]);
+    return json::text(rdd["Name"]) == "PythonRDD" || contains(scope, "EvalPython") ||
+           contains(scope, "InPandas") || contains(scope, "InArrow");
+  });
+}
+
+SqlPlace sql_place_of(int query, const json::Value& stage) {
+  if (query < 0) return {};
+  SqlPlace place{.query = query, .shuffles_read = count_of(json::items(stage["Parent IDs"]))};
   for (const json::Value& rdd : json::items(stage["RDD Info"])) add_operator(place, json::text(rdd["Scope"]));
   return place;
 }

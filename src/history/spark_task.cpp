@@ -92,6 +92,8 @@ void read_transfers(od::value& group, SparkTaskEvent& task) {
       m.shuffle_write_s = seconds(value, 1e9);
     else if (key == "Bytes Read")
       m.input_mb = megabytes(value);
+    else if (key == "Records Read")
+      m.input_records = std::max(0.0, number(value));
     else if (key == "Bytes Written")
       m.output_mb = megabytes(value);
   });
