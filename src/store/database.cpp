@@ -100,13 +100,15 @@ void Database::open_to_read() {
   const bool has_log = std::filesystem::file_size(file_.string() + "-wal", absent) > 0 && !absent;
   connection_.emplace(uri_of(file_, has_log ? "readonly_shm=1" : "immutable=1"),
                       SQLite::OPEN_READONLY | SQLite::OPEN_URI, busy_timeout_ms);
-  migrate(*connection_);
+  migrate_in_memory(*connection_);
 }
 
 Problem Database::problem_of(const SQLite::Exception& error) const {
   const int code = error.getErrorCode();
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return damaged_store(file_, error.what());
-  if (unwritable_ && (code == SQLITE_READONLY || code == SQLITE_CANTOPEN)) return *unwritable_;
+  // An older format is read through views, and writing to one is a plain error.
+  if (unwritable_ && (code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_ERROR))
+    return *unwritable_;
   if (lacks_room(error, file_)) return full_store(file_);
   if (code == SQLITE_READONLY) return read_only_store(file_, error.what());
   if (code == SQLITE_BUSY)

@@ -75,6 +75,8 @@ class Database {
 
 /// Brings the file to the current format. Throws ServiceError if it has a newer one.
 void migrate(SQLite::Database& connection);
+/// The same for as long as the connection lasts, for a file that cannot be written.
+void migrate_in_memory(SQLite::Database& connection);
 
 template <class... Values>
 SQLite::Statement statement(SQLite::Database& connection, const char* sql, const Values&... values) {

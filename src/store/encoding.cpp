@@ -22,23 +22,32 @@ using nlohmann::json;
 // Tasks are many, so each is a list in this order. New fields go at the end.
 void to_json(json& out, const Task& t) {
   out = {t.partition, t.executor, t.start_s, t.duration_s, t.setup_s, t.shuffle_s, t.sort_s, t.read_mb};
+  if (t.wasted_s > 0) out.push_back(t.wasted_s);
 }
 void from_json(const json& in, Task& t) {
   t = {in.at(0), in.at(1), in.at(2), in.at(3), in.at(4), in.at(5), in.at(6), in.at(7)};
+  if (in.size() > 8) t.wasted_s = in.at(8);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageTotals, input_mb, output_mb, shuffle_read_mb,
-                                                shuffle_write_mb, spill_mb, cpu_s, gc_s, shuffle_write_s)
+                                                shuffle_write_mb, spill_mb, cpu_s, gc_s, shuffle_write_s,
+                                                input_records)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SqlPlace, query, shuffles_read, operators, pieces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stage, id, name, kind, parents, task_count, attempts, skipped,
                                                 submitted_s, completed_s, tasks, totals, cache_source,
-                                                cached_mb, sql)
+                                                cached_mb, sql, source_rdd, slots_per_task, runs_python,
+                                                query_mark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Executor, id, host, slots, reduce_slots, storage_mb, added_s,
-                                                removed_s, lost)
+                                                removed_s, lost, cores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExecutorShape, cores, cores_per_task, requested_cores, gpus,
+                                                gpus_per_task, heap_mb, overhead_mb, off_heap_mb, python_mb,
+                                                master_mb)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, platform, architecture, region, master_type, is_spot,
+                                                job_id, job_title, query_marks, uses_gpus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trace, engine, engine_version, app_id, attempt, name,
                                                 instance_type, started_at, end_s, complete, outcome, damage,
                                                 warnings, tasks_succeeded, tasks_failed, stages, executors,
-                                                settings)
+                                                settings, origin, files_mb, is_stream, other_shapes)
 
 namespace {
 

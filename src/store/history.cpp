@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <cmath>
+#include <deque>
 
 #include "core/clock.h"
+#include "core/doubtful_runs.h"
 #include "store/database.h"
 #include "store/encoding.h"
 #include "store/store.h"
@@ -25,6 +28,36 @@ void adopt_exported_row(SQLite::Database& db, const PastRun& log) {
       .exec();
 }
 
+void mark_earlier_attempts(SQLite::Database& db, const Trace& trace) {
+  if (trace.attempt.empty()) return;
+  auto query = statement(
+      db,
+      "SELECT identity, started_at, flaw FROM history WHERE identity > ?1 || '/' AND identity < ?1 || '0'",
+      trace.app_id);
+  std::deque<PastRun> attempts;
+  std::vector<PastRun*> all;
+  while (query.executeStep()) {
+    all.push_back(&attempts.emplace_back(PastRun{.identity = query.getColumn(0).getString(),
+                                                 .started_at = query.getColumn(1),
+                                                 .flaw = query.getColumn(2).getString()}));
+  }
+  mark_superseded(all);
+  for (const PastRun& attempt : attempts) {
+    statement(db, "UPDATE history SET flaw = ?1 WHERE identity = ?2 AND flaw != ?1", attempt.flaw,
+              attempt.identity)
+        .exec();
+  }
+}
+
+/// Format 1 did not record it. Its logs were counted, and pacer's own runs may have been told their input.
+InputMeasure measure_before_format_2(const PastRun& run, bool is_a_log) {
+  if (!run.was_run_by_pacer()) return is_a_log ? InputMeasure::Counted : InputMeasure::Unstated;
+  if (!run.trace || !run.input_mb) return InputMeasure::Unstated;
+  constexpr double within = 0.01;
+  return std::abs(input_mb_of(*run.trace) / *run.input_mb - 1) < within ? InputMeasure::Counted
+                                                                        : InputMeasure::Given;
+}
+
 /// Returns whether the run is new.
 bool add_run(SQLite::Database& db, const PastRun& run, UnixTime now) {
   if (run.trace) adopt_exported_row(db, run);
@@ -32,19 +65,22 @@ bool add_run(SQLite::Database& db, const PastRun& run, UnixTime now) {
   const bool fresh = !known.executeStep();
   if (!fresh && known.getColumn(0).getDouble() >= completeness(run)) return false;
   // A better copy keeps the job, type, input and parameters that the first was filed under.
-  auto insert =
-      statement(db, R"(
+  auto insert = statement(db, R"(
       INSERT INTO history (identity, job, source, started_at, position, instance_type, nodes, slots, parameters,
-                           runtime_s, resized, flaw, completeness, input_mb) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)
+                           runtime_s, resized, flaw, completeness, input_measure, input_mb)
+      VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)
       ON CONFLICT (identity) DO UPDATE SET source = excluded.source, nodes = excluded.nodes, slots = excluded.slots,
         runtime_s = excluded.runtime_s, resized = excluded.resized, flaw = excluded.flaw,
-        completeness = excluded.completeness,
-        input_mb = nullif(max(coalesce(input_mb, 0), coalesce(excluded.input_mb, 0)), 0)
+        completeness = excluded.completeness, input_measure = max(input_measure, excluded.input_measure),
+        input_mb = CASE WHEN input_measure > excluded.input_measure THEN input_mb
+                        WHEN input_measure NOT IN (0, excluded.input_measure) THEN excluded.input_mb
+                        ELSE nullif(max(coalesce(input_mb, 0), coalesce(excluded.input_mb, 0)), 0) END
       RETURNING id)",
-                run.identity, run.job, run.source, run.started_at, run.started_at > 0 ? run.started_at : now,
-                run.instance_type, run.nodes, run.slots, encode(run.parameters), run.runtime.count(),
-                static_cast<int>(run.resized), run.flaw, completeness(run));
-  if (run.input_mb) insert.bind(14, *run.input_mb);
+                          run.identity, run.job, run.source, run.started_at,
+                          run.started_at > 0 ? run.started_at : now, run.instance_type, run.nodes, run.slots,
+                          encode(run.parameters), run.runtime.count(), static_cast<int>(run.resized),
+                          run.flaw, completeness(run), static_cast<int>(run.input_measure));
+  if (run.input_mb) insert.bind(15, *run.input_mb);
   insert.executeStep();
   const int64_t id = insert.getColumn(0).getInt64();
   insert.reset();
@@ -70,7 +106,10 @@ int History::add(const std::vector<PastRun>& runs) {
     const UnixTime now = unix_now();
     SQLite::Transaction transaction{db, SQLite::TransactionBehavior::IMMEDIATE};
     int added = 0;
-    for (const PastRun& run : runs) added += add_run(db, run, now) ? 1 : 0;
+    for (const PastRun& run : runs) {
+      added += add_run(db, run, now) ? 1 : 0;
+      if (run.trace) mark_earlier_attempts(db, *run.trace);
+    }
     transaction.commit();
     return added;
   });
@@ -109,6 +148,10 @@ void History::refile(const std::vector<PastRun>& runs, const Filing& filing) {
         statement(db, "UPDATE history SET parameters = json_patch(parameters, ?) WHERE identity = ?",
                   encode(run.parameters), run.identity)
             .exec();
+      if (filing.input && run.input_mb)
+        statement(db, "UPDATE history SET input_mb = ?, input_measure = ? WHERE identity = ?", *run.input_mb,
+                  static_cast<int>(run.input_measure), run.identity)
+            .exec();
       statement(db, "DELETE FROM fits WHERE job = (SELECT job FROM history WHERE identity = ?)", run.identity)
           .exec();
     }
@@ -124,6 +167,14 @@ std::vector<JobSummary> History::jobs() const {
     std::vector<JobSummary> jobs;
     while (query.executeStep()) jobs.push_back(query.getColumns<JobSummary, 6>());
     return jobs;
+  });
+}
+
+std::optional<std::string> History::job_of_run(const std::string& identity) const {
+  return database_.use([&](SQLite::Database& db) {
+    auto query =
+        statement(db, "SELECT job FROM history WHERE identity = ? AND flaw != ?", identity, log_has_no_end);
+    return query.executeStep() ? std::optional{query.getColumn(0).getString()} : std::nullopt;
   });
 }
 
@@ -148,6 +199,10 @@ std::vector<PastRun> History::runs(const std::string& job, int traces) const {
                   .flaw = field("flaw").getString()};
       if (traces > 0 && run.flaw.empty()) run.trace = stored_trace(db, field("id").getInt64());
       if (run.trace) --traces;
+      const int measure =
+          std::clamp(field("input_measure").getInt(), 0, static_cast<int>(InputMeasure::Given));
+      run.input_measure = measure > 0 ? static_cast<InputMeasure>(measure)
+                                      : measure_before_format_2(run, field("completeness").getDouble() > 0);
       runs.push_back(std::move(run));
     }
     std::ranges::reverse(runs);

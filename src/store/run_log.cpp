@@ -78,7 +78,7 @@ std::vector<RunRecord> records_of(SQLite::Statement query) {
     records.push_back({text("id"), text("job"), text("target"), text("policy"), text("instance_type"),
                        number("started_at"), Seconds{number("deadline_s")}, run_state_named(text("state")),
                        Seconds{number("elapsed_s")}, number("cost"), Seconds{number("service_time_s")},
-                       text("mission"), text("ui")});
+                       text("mission"), text("ui"), text("cost_unit")});
   }
   return records;
 }
@@ -103,10 +103,10 @@ void RunLog::save(const RunRecord& record) {
   // A run's first intent syncs its record too.
   database_.write(
       record.state == RunState::Running ? Durability::Lazy : Durability::Synced, [&](SQLite::Database& db) {
-        statement(db, "INSERT OR REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", record.id, record.job,
-                  record.target, record.policy, record.instance_type, record.started_at,
+        statement(db, "INSERT OR REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", record.id,
+                  record.job, record.target, record.policy, record.instance_type, record.started_at,
                   record.deadline.count(), name_of(record.state), record.elapsed.count(), record.cost,
-                  record.service_time.count(), record.handover, record.ui)
+                  record.service_time.count(), record.handover, record.ui, record.cost_unit)
             .exec();
       });
 }

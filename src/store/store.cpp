@@ -45,7 +45,28 @@ constexpr std::array migrations = {R"(
     id INTEGER PRIMARY KEY, run TEXT NOT NULL, what INTEGER NOT NULL, at_s REAL NOT NULL, subject TEXT NOT NULL,
     text TEXT NOT NULL, count INTEGER NOT NULL, role INTEGER NOT NULL, memory TEXT NOT NULL);
   CREATE INDEX journal_by_run ON journal (run);
+)",
+                                   R"(
+  ALTER TABLE history ADD COLUMN input_measure INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE runs ADD COLUMN cost_unit TEXT NOT NULL DEFAULT '';
 )"};
+
+/// Step N makes a store of format N + 1 that cannot be written read as one of format N + 2.
+constexpr std::array disguises = {R"(
+  CREATE TEMP VIEW history AS SELECT *, 0 AS input_measure FROM main.history;
+  CREATE TEMP VIEW runs AS SELECT *, '' AS cost_unit FROM main.runs;
+)"};
+static_assert(disguises.size() + 1 == migrations.size());
+
+int format_of(SQLite::Database& connection) {
+  const int version = connection.execAndGet("PRAGMA user_version").getInt();
+  if (version > static_cast<int>(migrations.size())) {
+    throw ServiceError({connection.getFilename(),
+                        fmt::format("a newer pacer wrote this store (format {})", version),
+                        "upgrade pacer, or set PACER_HOME to another folder"});
+  }
+  return std::max(version, 0);
+}
 
 /// SQLite does not wait for another process while it turns a new file to WAL, so openers take turns.
 class FolderLock {
@@ -65,18 +86,19 @@ class FolderLock {
 }  // namespace
 
 void migrate(SQLite::Database& connection) {
-  const int version = connection.execAndGet("PRAGMA user_version").getInt();
-  if (version > static_cast<int>(migrations.size())) {
-    throw ServiceError({connection.getFilename(),
-                        fmt::format("a newer pacer wrote this store (format {})", version),
-                        "upgrade pacer, or set PACER_HOME to another folder"});
-  }
-  for (size_t step = std::max(version, 0); step < migrations.size(); ++step) {
+  for (size_t step = format_of(connection); step < migrations.size(); ++step) {
     SQLite::Transaction transaction{connection, SQLite::TransactionBehavior::IMMEDIATE};
     connection.exec(migrations[step]);
     connection.exec(fmt::format("PRAGMA user_version = {}", step + 1));
     transaction.commit();
   }
+}
+
+void migrate_in_memory(SQLite::Database& connection) {
+  const size_t format = format_of(connection);
+  if (format == 0) return migrate(connection);  // There is nothing to read, and this says why.
+  connection.exec("PRAGMA temp_store = MEMORY");
+  for (size_t step = format - 1; step < disguises.size(); ++step) connection.exec(disguises.at(step));
 }
 
 Store::Store(const std::filesystem::path& folder) {

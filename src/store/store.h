@@ -42,11 +42,16 @@ class History {
     bool job = false;
     bool type = false;
     bool parameters = false;
+    bool input = false;
   };
   /// Gives the stored copies of these runs the fields that `filing` names.
   void refile(const std::vector<PastRun>& runs, const Filing& filing);
 
   [[nodiscard]] std::vector<JobSummary> jobs() const;
+
+  /// The job of the run with that identity; nothing if it is not stored, or only as a log that had no end
+  /// yet.
+  [[nodiscard]] std::optional<std::string> job_of_run(const std::string& identity) const;
 
   /// Oldest first. Traces are large, so only the newest `traces` runs that are learned from come with theirs.
   [[nodiscard]] std::vector<PastRun> runs(const std::string& job, int traces) const;
@@ -105,6 +110,7 @@ struct RunRecord {
   Seconds service_time{};  ///< What a held cluster keeps to; zero for a job.
   std::string handover;    ///< All that another pacer needs to take its job over, as JSON.
   std::string ui;          ///< The engine's own pages, while it runs.
+  std::string cost_unit;   ///< Empty for a run that format 1 stored.
 };
 
 /// pacer's own runs and their journals.
