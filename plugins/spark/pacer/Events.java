@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.spark.scheduler.JobFailed;
 import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 import org.apache.spark.scheduler.SparkListenerApplicationStart;
@@ -28,13 +29,32 @@ final class Events {
   /** The Spark settings of src/history/settings.cpp. */
   static final List<String> ALLOWED = Arrays.asList(
       "spark.default.parallelism",
+      "spark.driver.memory",
+      "spark.driver.memoryOverhead",
       "spark.dynamicAllocation.enabled",
       "spark.executor.cores",
       "spark.executor.memory",
       "spark.executor.memoryOverhead",
+      "spark.executor.memoryOverheadFactor",
+      "spark.executor.minMemoryOverhead",
+      "spark.executor.pyspark.memory",
+      "spark.executor.resource.gpu.amount",
+      "spark.kubernetes.executor.request.cores",
+      "spark.kubernetes.memoryOverheadFactor",
+      "spark.memory.offHeap.enabled",
+      "spark.memory.offHeap.size",
       "spark.speculation",
+      "spark.sql.adaptive.advisoryPartitionSizeInBytes",
+      "spark.sql.adaptive.coalescePartitions.parallelismFirst",
+      "spark.sql.files.maxPartitionBytes",
+      "spark.sql.files.minPartitionNum",
       "spark.sql.shuffle.partitions",
+      "spark.submit.deployMode",
       "spark.task.cpus",
+      "spark.task.resource.gpu.amount",
+      "spark.yarn.am.memory",
+      "spark.yarn.executor.memoryOverhead",
+      "spark.yarn.executor.memoryOverheadFactor",
       "spark.databricks.clusterUsageTags.clusterNodeType",
       "spark.databricks.workerNodeTypeId",
       "spark.kubernetes.executor.node.selector.node.kubernetes.io/instance-type",
@@ -44,6 +64,7 @@ final class Events {
   private static final int MOST_STAGES_DESCRIBED = 100;
   private static final List<String> HARMLESS_CANCELLATIONS =
       Arrays.asList("Adaptive query execution has replanned", "SQL query has completed");
+  private static final Pattern CANCELLED = Pattern.compile(".{0,22} cancelled");
   private static final List<String> ORDERLY_REMOVALS = Arrays.asList("decommission", "killed by driver", "idle");
 
   private static final Method DETAILS = Internals.method(SparkListenerEnvironmentUpdate.class, "environmentDetails");
@@ -135,16 +156,23 @@ final class Events {
     if (!(event.jobResult() instanceof JobFailed)) return line.text("Result", "JobSucceeded");
     String message = String.valueOf(((JobFailed) event.jobResult()).exception().getMessage());
     line.text("Result", "JobFailed").object("Exception");
-    return line.text("Message", phraseIn(message, HARMLESS_CANCELLATIONS, "failed"));
+    return line.text("Message", phraseIn(message, HARMLESS_CANCELLATIONS, kindOfFailure(message)));
   }
 
   static Line stageSubmitted(StageInfo stage) throws IOException, ReflectiveOperationException {
     Line line = declare(new Line("SparkListenerStageSubmitted").object("Stage Info"), stage);
     line.number("Submission Time", stage.submissionTime()).list("RDD Info");
-    for (RDDInfo rdd : rddsOf(stage)) {
-      if (!rdd.storageLevel().useMemory()) continue;
+    List<RDDInfo> rdds = rddsOf(stage);
+    int source = rdds.stream().mapToInt(RDDInfo::id).min().orElse(-1);
+    for (RDDInfo rdd : rdds) {
+      boolean isInMemory = rdd.storageLevel().useMemory();
+      boolean isOnDisk = rdd.storageLevel().useDisk();
+      if (!isInMemory && !isOnDisk && rdd.id() != source) continue;
       line.item().number("RDD ID", rdd.id()).number("Number of Partitions", rdd.numPartitions());
-      line.object("Storage Level").flag("Use Memory").end().end();
+      line.object("Storage Level");
+      if (isInMemory) line.flag("Use Memory");
+      if (isOnDisk) line.flag("Use Disk");
+      line.end().end();
     }
     return line;
   }
@@ -185,6 +213,11 @@ final class Events {
       line.item().text("Scope", "{\"name\":\"" + operator + "\"}").end();
     }
     line.end();
+  }
+
+  private static String kindOfFailure(String message) {
+    if (!CANCELLED.matcher(message).lookingAt()) return "failed";
+    return message.contains("was shut down") ? "Job cancelled: SparkContext was shut down" : "Job cancelled";
   }
 
   private static String phraseIn(String text, List<String> phrases, String otherwise) {

@@ -71,6 +71,12 @@ final class Line {
     return this;
   }
 
+  /** A list of two, in a list. */
+  Line pair(long first, long second) throws IOException {
+    json.writeArray(new long[] {first, second}, 0, 2);
+    return this;
+  }
+
   /** Closes the innermost object or list. */
   Line end() throws IOException {
     if (json.getOutputContext().inArray()) {

@@ -24,6 +24,7 @@ import org.apache.spark.scheduler.SparkListenerUnpersistRDD;
 final class Recorder extends SparkListener {
   private final EventQueue queue;
   private final TaskEvents tasks;
+  private final QueryEvents queries = new QueryEvents();
   private final Lookout lookout;
   private final Predicate<String> wasRetired;
   private final LongSupplier droppedBySpark;
@@ -135,6 +136,12 @@ final class Recorder extends SparkListener {
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
     lookOut(event);
+    try {
+      Line line = queries.lineOf(event);
+      if (line != null) record(() -> line, false);
+    } catch (Throwable error) {
+      warn(error); // Steering does not need these, so none counts as dropped.
+    }
   }
 
   private void record(Callable<Line> event, boolean isOfTask) {

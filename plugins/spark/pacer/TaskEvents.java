@@ -75,7 +75,10 @@ final class TaskEvents {
           .end();
     }
     long input = metrics.inputMetrics().bytesRead();
-    if (input != 0) line.object("Input Metrics").number("Bytes Read", input).end();
+    long records = metrics.inputMetrics().recordsRead();
+    if (input != 0 || records != 0) {
+      line.object("Input Metrics").amount("Bytes Read", input).amount("Records Read", records).end();
+    }
     long output = metrics.outputMetrics().bytesWritten();
     if (output != 0) line.object("Output Metrics").number("Bytes Written", output).end();
     if (tracksBlocks) cachedBlocks(line, metrics);
