@@ -90,6 +90,27 @@ std::vector<int> critical_path(const Workload& workload, Capacity capacity) {
   return path;
 }
 
+long widest_moment(const Workload& workload) {
+  const Capacity unlimited{std::numeric_limits<int>::max() / 2, workload.shape.storage_mb_per_slot};
+  const std::vector<double> ends_s = earliest_ends_s(workload, unlimited);
+  std::vector<std::pair<double, long>> changes;
+  for (size_t index = 0; index < ends_s.size(); ++index) {
+    const StageWork& stage = workload.stages[index];
+    double ready_s = 0;
+    for (const int earlier : stage.after) ready_s = std::max(ready_s, ends_s[earlier]);
+    changes.emplace_back(stage.slow_start < 1 ? 0 : ready_s, stage.tasks.count());
+    changes.emplace_back(ends_s[index] + 1e-6, -stage.tasks.count());
+  }
+  std::ranges::sort(changes);
+  long running = 0;
+  long most = 0;
+  for (const auto& [at_s, change] : changes) {
+    running += change;
+    most = std::max(most, running);
+  }
+  return most;
+}
+
 int useful_nodes(const Workload& workload) {
   const int node_slots = workload.shape.slots_per_executor * workload.shape.executors_per_node;
   const auto time_s = [&](int nodes) {

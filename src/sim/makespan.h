@@ -20,6 +20,9 @@ struct Makespan {
 /// The stages, first to last, of the chain that takes longest on that cluster.
 [[nodiscard]] std::vector<int> critical_path(const Workload& workload, Capacity capacity);
 
+/// The most tasks that run at once on a cluster without limit.
+[[nodiscard]] long widest_moment(const Workload& workload);
+
 /// The size, in nodes of the recorded shape, from which doubling saves less than a fifth of the time.
 [[nodiscard]] int useful_nodes(const Workload& workload);
 

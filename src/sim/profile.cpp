@@ -4,6 +4,8 @@
 #include <unordered_map>
 
 #include "core/statistics.h"
+#include "sim/cache_cliff.h"
+#include "sim/partitioning.h"
 
 namespace pacer {
 namespace {
@@ -19,6 +21,7 @@ constexpr double jvm_share_of_warmup = 0.3;
 constexpr double io_bound_mb_per_s = 20;
 constexpr double most_contention = 0.8;
 constexpr double long_task_in_medians = 10;
+constexpr int most_slots_per_task = 64;
 
 struct Recorded {
   const Stage* stage;
@@ -46,7 +49,8 @@ void charge_dispatch_to_tasks(std::vector<Recorded>& ran, const Trace& trace) {
   using Launch = std::pair<Task*, double>;
   std::vector<std::vector<Launch>> by_executor(trace.executors.size());
   for (Recorded& recorded : ran) {
-    if (recorded.stage->kind == StageKind::Reduce) continue;  // Their starts follow the slow start.
+    // Reduces wait for the slow start, and wide tasks for more than one slot.
+    if (recorded.stage->kind == StageKind::Reduce || recorded.stage->slots_per_task > 1) continue;
     for (Task& task : recorded.tasks) by_executor[task.executor].emplace_back(&task, recorded.submitted_s);
   }
   for (size_t index = 0; index < by_executor.size(); ++index) {
@@ -61,8 +65,10 @@ void charge_dispatch_to_tasks(std::vector<Recorded>& ran, const Trace& trace) {
     for (size_t i = 0; i < launches.size(); ++i) {
       const auto [task, submitted_s] = launches[i];
       const double free_s = std::max(submitted_s, i < slots ? executor.added_s : ends_s[i - slots]);
-      const auto wait_s =
-          static_cast<float>(std::clamp(task->start_s - free_s, -0.9 * task->duration_s, longest_dispatch_s));
+      // Its attempts that failed are charged apart.
+      const double idle_s =
+          task->start_s - free_s - std::clamp<double>(task->start_s - free_s, 0, task->wasted_s);
+      const auto wait_s = static_cast<float>(std::clamp(idle_s, -0.9 * task->duration_s, longest_dispatch_s));
       task->start_s -= wait_s;
       task->duration_s += wait_s;
     }
@@ -159,7 +165,8 @@ int crowding_width(const Durations& tasks) {
 
 /// Tasks that wait on shared disks and links show it: in their fetch and write times, and in taking
 /// longer for a byte than the luckiest of their stage did.
-Stretch contention_of(const Recorded& recorded, const StageWork& work, int slots) {
+Stretch contention_of(const Recorded& recorded, const StageWork& work, int slots,
+                      const ReplayPriors& priors) {
   const int width = crowding_width(work.tasks);
   Stretch stretch{.width = width, .recorded_running = 1.0 * std::min(slots, width)};
   const StageTotals& totals = recorded.stage->totals;
@@ -177,41 +184,34 @@ Stretch contention_of(const Recorded& recorded, const StageWork& work, int slots
   }
   const double unlucky_share =
       pace.size() >= 4 && mean(pace) > 0 ? std::max(0.0, 1 - quantile(pace, 0.1) / mean(pace)) : 0;
-  const double waiting_share = std::clamp(1 - (totals.cpu_s + totals.gc_s) / work_s, 0.0, 1.0);
+  // While a task's JVM waits for Python, Python computes.
+  const double waiting_share = recorded.stage->runs_python
+                                   ? std::min(1.0, (fetch_s + totals.shuffle_write_s) / work_s)
+                                   : std::clamp(1 - (totals.cpu_s + totals.gc_s) / work_s, 0.0, 1.0);
   stretch.io_share = std::min({1.0, moved_mb / work_s / io_bound_mb_per_s, waiting_share});
   // Output is replicated, so it crosses links twice more.
   const double written_share = moved_mb > 0 ? totals.output_mb / moved_mb : 0;
   const double io_bound = std::min(1.0, 3 * stretch.io_share);
+  const double signs = fetch_s / work_s + io_bound * (unlucky_share + written_share / 2);
   stretch.contention =
-      std::min(most_contention, fetch_s / work_s + io_bound * (unlucky_share + written_share / 2));
+      std::clamp(priors.contention_gain * (signs - priors.contention_floor), 0.0, most_contention);
   return stretch;
 }
 
-/// A miss repeats the work of the stage that built the cache.
-void add_cache_cliff(StageWork& work, const Stage& stage, const StageWork& builder, const Shape& shape) {
-  const double mean_s = work.tasks.mean_s();
-  if (mean_s <= 0 || shape.storage_mb_per_slot <= 0) return;
-  Stretch& stretch = work.stretch;
-  stretch.cached_mb = stage.cached_mb;
-  stretch.miss = builder.tasks.total_s() / std::max(builder.tasks.count(), work.tasks.count()) / mean_s;
-  const double recorded_misses = Stretch::miss_rate(stage.cached_mb, shape.storage_mb_per_slot * shape.slots);
-  if (recorded_misses <= 0) return;
-  // The quicker tasks of the stage were hits, unless nearly all missed.
-  const double quick_share = 1.2 * quantile(work.tasks.seconds(), 0.25) / mean_s;
-  stretch.hit = std::max(0.05, std::min(quick_share, 1 - recorded_misses * stretch.miss));
-  stretch.miss = (1 - stretch.hit) / recorded_misses;
-}
-
-Partitioning partitioning_of(const Stage& stage, int count, const Trace& trace, const Shape& shape) {
-  if (stage.kind == StageKind::Map || (stage.totals.input_mb > 0 && stage.totals.shuffle_read_mb == 0))
-    return Partitioning::FollowsInput;
-  const double parallelism = trace.number_setting("spark.default.parallelism").value_or(0);
-  const double per_slot = parallelism / shape.slots;
-  // The parallelism was set for this cluster if it is about 1, 2, 3 or 4 tasks for each slot.
-  const bool set_to_match =
-      per_slot > 0.9 && per_slot < 4.2 && std::abs(per_slot / std::round(per_slot) - 1) < 0.06;
-  const bool uses_it = count == parallelism || 2 * count == parallelism;
-  return set_to_match && uses_it ? Partitioning::FollowsCluster : Partitioning::Fixed;
+/// Attempts that failed held slots too, and may do so in every run. A task that takes several slots counts as
+/// that many side by side.
+void add_other_claims(StageWork& work, const Stage& stage, const std::vector<Task>& tasks) {
+  const int copies = std::clamp(stage.slots_per_task, 1, most_slots_per_task);
+  if (copies == 1 && std::ranges::none_of(tasks, [](const Task& task) { return task.wasted_s > 0; })) return;
+  std::vector<float> seconds;
+  for (size_t i = 0; i < tasks.size(); ++i)
+    seconds.insert(seconds.end(), copies, work.tasks.seconds()[i] + tasks[i].wasted_s);
+  work.tasks = Durations{std::move(seconds)};
+  work.read_mb_per_task /= copies;
+  if (copies == 1) return;
+  work.stretch.width *= copies;
+  work.stretch.contention = 0;
+  work.splitting = {};
 }
 
 /// Executors that came much later were a resize, not the job's own start.
@@ -248,7 +248,7 @@ std::vector<bool> first_on_slot(const std::vector<Task>& tasks, const std::vecto
   return first;
 }
 
-Workload workload_of(const Trace& trace) {
+Workload workload_of(const Trace& trace, const ReplayPriors& priors) {
   Workload workload{.tail_s = trace.end_s, .shape = shape_of(trace)};
   workload.shape.slots = std::max(1, workload.shape.slots);
   if (input_mb_of(trace) > 0) workload.input_mb = input_mb_of(trace);
@@ -269,7 +269,9 @@ Workload workload_of(const Trace& trace) {
         .partitioning = partitioning_of(stage, count_of(tasks), trace, workload.shape),
         .read_mb_per_task = (stage.totals.input_mb + stage.totals.shuffle_read_mb) / count_of(stage.tasks),
         .shuffle_write_mb = stage.totals.shuffle_write_mb,
-        .sql = stage.sql};
+        .sql = stage.sql,
+        .splitting =
+            splitting_of(stage, count_of(tasks), trace, workload.shape, workload.input_mb.value_or(0))};
     const std::vector<bool> first = first_on_slot(tasks, trace.executors);
     if (stage.kind == StageKind::Reduce) {
       const double maps_ended_s = ran.front().stage->kind == StageKind::Map ? ran.front().ended_s : 0;
@@ -292,9 +294,11 @@ Workload workload_of(const Trace& trace) {
       executor_used[tasks[i].executor] = true;
     }
     work.tasks = Durations{std::move(seconds)};
-    work.stretch = contention_of(recorded, work, workload.shape.slots);
+    work.stretch = contention_of(recorded, work, workload.shape.slots, priors);
     if (position.contains(stage.cache_source))
-      add_cache_cliff(work, stage, workload.stages[position[stage.cache_source]], workload.shape);
+      add_cache_cliff(work, stage.cached_mb, workload.stages[position[stage.cache_source]], workload.shape,
+                      priors);
+    add_other_claims(work, stage, tasks);
     position[work.source] = count_of(workload.stages);
     workload.stages.push_back(std::move(work));
   }

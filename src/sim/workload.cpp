@@ -39,10 +39,9 @@ Durations Durations::resampled(int new_count) const {
   return Durations{std::move(picked)};
 }
 
-double Stretch::miss_rate(double cached_mb, double storage_mb) {
+double Stretch::miss_rate(double storage_mb) const {
   if (cached_mb <= storage_mb || storage_mb <= 0) return 0;
-  // Worse than the share that does not fit: each block that is rebuilt evicts one that is needed next.
-  return std::min(1.0, 2.5 * (1 - storage_mb / cached_mb));
+  return std::min(1.0, miss_steepness * (1 - storage_mb / cached_mb));
 }
 
 double Stretch::factor(int slots, double storage_mb) const {
@@ -53,6 +52,12 @@ double Stretch::factor(int slots, double storage_mb) const {
   const double slowdown = crowding >= 1 ? std::pow(crowding, contention)
                                         : 1 - std::min(most_waiting, contention) * (1 - crowding);
   return slowdown * cache_factor(storage_mb);
+}
+
+double Splitting::tasks_on(int slots) const {
+  const double tasks =
+      std::max(fewest_tasks, std::min(most_tasks, std::floor(tasks_per_slot * slots + 1e-6)));
+  return shuffle_partitions > 0 ? std::min(tasks, shuffle_partitions) : tasks;
 }
 
 long Workload::task_count() const {
@@ -88,16 +93,27 @@ Workload with_input(Workload workload, double ratio) {
     stage.read_mb_per_task *= ratio;
     stage.shuffle_write_mb *= ratio;
     stage.stretch.cached_mb *= ratio;
+    stage.splitting.fewest_tasks *= ratio;
+    stage.splitting.most_tasks *= ratio;
     if (stage.partitioning == Partitioning::FollowsInput)
       repartition(stage, task_count_near(stage.tasks.count() * ratio));
   }
   return workload;
 }
 
+bool follows_the_cluster(const Workload& workload) {
+  return std::ranges::any_of(workload.stages, [](const StageWork& stage) {
+    return stage.partitioning == Partitioning::FollowsCluster || stage.splitting.tasks_per_slot > 0;
+  });
+}
+
 Workload with_parallelism_for(Workload workload, int slots) {
   for (StageWork& stage : workload.stages) {
-    if (stage.partitioning != Partitioning::FollowsCluster) continue;
-    repartition(stage, task_count_near(std::floor(1.0 * stage.tasks.count() * slots / workload.shape.slots)));
+    if (stage.partitioning == Partitioning::FollowsCluster)
+      repartition(stage,
+                  task_count_near(std::floor(1.0 * stage.tasks.count() * slots / workload.shape.slots)));
+    else if (stage.splitting.tasks_per_slot > 0)
+      repartition(stage, task_count_near(stage.splitting.tasks_on(slots)));
   }
   return workload;
 }

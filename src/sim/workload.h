@@ -39,11 +39,10 @@ struct Stretch {
   double cached_mb = 0;         ///< What must fit in memory for this stage to find its input there.
   double hit = 1;               ///< Task time on a cache hit, as a share of the recorded time.
   double miss = 0;              ///< What a miss adds, likewise.
+  double miss_steepness = 1;    ///< The share of misses, over that of the cache which does not fit.
 
-  [[nodiscard]] static double miss_rate(double cached_mb, double storage_mb);
-  [[nodiscard]] double cache_factor(double storage_mb) const {
-    return hit + miss * miss_rate(cached_mb, storage_mb);
-  }
+  [[nodiscard]] double miss_rate(double storage_mb) const;
+  [[nodiscard]] double cache_factor(double storage_mb) const { return hit + miss * miss_rate(storage_mb); }
   [[nodiscard]] double factor(int slots, double storage_mb) const;
 };
 
@@ -51,6 +50,16 @@ enum class Partitioning {
   Fixed,           ///< More input makes its tasks longer.
   FollowsInput,    ///< More input makes more tasks.
   FollowsCluster,  ///< The job's parallelism was set to match the cluster.
+};
+
+/// Spark SQL divides a small scan or shuffle among the cores that there are, within limits of size.
+struct Splitting {
+  double tasks_per_slot = 0;  ///< Zero for a stage that is not divided so.
+  double fewest_tasks = 1;
+  double most_tasks = 1;
+  double shuffle_partitions = 0;  ///< Where it is a shuffle, there are never more tasks than these.
+
+  [[nodiscard]] double tasks_on(int slots) const;
 };
 
 struct StageWork {
@@ -68,6 +77,7 @@ struct StageWork {
   double read_mb_per_task = 0;
   double shuffle_write_mb = 0;
   SqlPlace sql;
+  Splitting splitting;
 
   // A reduce stage may start before its one input, the maps, has ended.
   double slow_start = 1;       ///< The share of maps that must be done first.
@@ -94,6 +104,9 @@ struct Workload {
 
 /// The same job on `ratio` times the input.
 [[nodiscard]] Workload with_input(Workload workload, double ratio);
+
+/// Whether the next function changes it.
+[[nodiscard]] bool follows_the_cluster(const Workload& workload);
 
 /// The same job with its parallelism set for `slots`, in the stages where it followed the cluster.
 [[nodiscard]] Workload with_parallelism_for(Workload workload, int slots);

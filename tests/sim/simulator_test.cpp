@@ -151,7 +151,7 @@ TEST(Workload, ScalesToInputAndCluster) {
 
 TEST(Workload, FallsOffACliffWhereItsCacheNoLongerFits) {
   Workload workload = chain({std::vector<float>(8, 1)});
-  workload.stages[0].stretch = {.cached_mb = 400, .miss = 9};
+  workload.stages[0].stretch = {.cached_mb = 400, .miss = 9, .miss_steepness = 2.5};
   EXPECT_EQ(replay_s(workload, {4, 100}), 2);
   EXPECT_EQ(replay_s(workload, {2, 100}), 40);
 }
