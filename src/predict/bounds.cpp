@@ -10,8 +10,8 @@ class Bounds : public LogModel {
   using LogModel::LogModel;
 
  private:
-  [[nodiscard]] double time_s(const Rehearsal& rehearsal) const override {
-    const Makespan bounds = makespan(rehearsal.workload, rehearsal.capacity);
+  [[nodiscard]] double time_s(const Workload& workload, Capacity capacity) const override {
+    const Makespan bounds = makespan(workload, capacity);
     return (bounds.lower_s + bounds.upper_s) / 2;
   }
 };

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/errors.h"
+#include "core/input_size.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "sim/profile.h"
@@ -25,9 +26,20 @@ int vcpu_slots(const InstanceType& type) { return static_cast<int>(std::clamp(ty
 
 int slots_of(int nodes, int per_node) { return static_cast<int>(std::min(1e9, 1.0 * nodes * per_node)); }
 
+/// On Kubernetes every executor has an address of its own, so only the type tells how many share a node.
+int executors_per_node_in(const Trace& trace, const InstanceType& type) {
+  const bool is_in_pods = trace.origin.platform == Platform::Kubernetes && type.vcpus > 0;
+  return is_in_pods ? std::max(1, executors_on(type, executor_shape_of(trace), Platform::Kubernetes))
+                    : shape_of(trace).executors_per_node;
+}
+
 Setup setup_of(const PastRun& run, const InstanceType& type) {
   Setup setup{type, run.nodes, run.slots > 0 ? run.slots : slots_of(run.nodes, vcpu_slots(type)),
               run.input_mb, run.parameters};
+  if (run.trace && run.trace->origin.platform == Platform::Kubernetes) {
+    const int per_node = executors_per_node_in(*run.trace, type);
+    setup.nodes = (shape_of(*run.trace).executors + per_node - 1) / per_node;
+  }
   if (run.trace && run.trace->stages.size() == 2 && run.trace->stages.back().kind == StageKind::Reduce) {
     setup.parameters.emplace(reducers_parameter, run.trace->stages.back().task_count);
   }
@@ -37,7 +49,7 @@ Setup setup_of(const PastRun& run, const InstanceType& type) {
 auto key_of(const Setup& setup) {
   const long input = setup.input_mb ? std::lround(std::log(*setup.input_mb) / same_input_within)
                                     : std::numeric_limits<long>::min();
-  return std::tuple{setup.type.name, setup.slots, input, setup.parameters};
+  return std::tuple{setup.type.name, setup.slots, input, setup.parameters, setup.input_factor};
 }
 
 /// A run that was resized took the time of no fixed size, but its tasks still tell what that would be.
@@ -71,12 +83,14 @@ Experience::Experience(std::string job, std::vector<PastRun> runs, const Catalog
          .remedy = "import the log of a run that succeeded, or run it once with pacer run"});
   }
   runs_ = std::move(runs);
+  put_on_one_measure(runs_);
   std::map<std::string, InstanceType> types;
   std::map<decltype(key_of(Setup{})), Configuration> grouped;
   for (int index = 0; index < count_of(runs_); ++index) {
     const PastRun& run = runs_[index];
-    if (!types.contains(run.instance_type)) types[run.instance_type] = catalog.describe(run.instance_type);
-    Setup setup = setup_of(run, types[run.instance_type]);
+    const std::string type = lower(run.instance_type);
+    if (!types.contains(type)) types[type] = catalog.describe(run.instance_type);
+    Setup setup = setup_of(run, types[type]);
     Configuration& configuration = grouped[key_of(setup)];
     configuration.setup = std::move(setup);
     configuration.log_times.push_back(std::log(std::max(1e-3, fixed_size_time_s(run))));
@@ -85,7 +99,7 @@ Experience::Experience(std::string job, std::vector<PastRun> runs, const Catalog
   for (auto& [key, configuration] : grouped) configurations_.push_back(std::move(configuration));
   std::ranges::sort(configurations_, {}, [](const Configuration& c) { return c.runs.back(); });
   note_types();
-  exemplar_ = choose_exemplar();
+  choose_exemplar();
 }
 
 void Experience::note_types() {
@@ -93,15 +107,23 @@ void Experience::note_types() {
     const PastRun& run = runs_[configuration.runs.back()];
     const Setup& setup = configuration.setup;
     int per_node = (setup.slots + setup.nodes - 1) / setup.nodes;
-    if (run.trace) {
-      const Shape shape = shape_of(*run.trace);
-      per_node = shape.slots_per_executor * shape.executors_per_node;
-    }
-    slots_per_node_[setup.type.name] = per_node;
+    if (run.trace)
+      per_node = shape_of(*run.trace).slots_per_executor * executors_per_node_in(*run.trace, setup.type);
+    slots_per_node_[lower(setup.type.name)] = per_node;
   }
 }
 
-int Experience::choose_exemplar() const {
+void Experience::choose_exemplar() {
+  exemplar_ = middle_log();
+  shapes_.clear();
+  const PastRun* log = exemplar();
+  if (log == nullptr || log->trace->engine != EngineKind::Spark || platform() == Platform::Local) return;
+  shapes_ = log->trace->other_shapes;
+  shapes_.insert(shapes_.begin(), executor_shape_of(*log->trace));
+  slots_per_executor_ = std::max(1, shape_of(*log->trace).slots_per_executor);
+}
+
+int Experience::middle_log() const {
   for (const Configuration& configuration : std::views::reverse(configurations_)) {
     std::vector<std::pair<double, int>> logs;
     for (int i = count_of(configuration.runs) - 1; i >= 0 && count_of(logs) < exemplar_candidates; --i) {
@@ -123,18 +145,50 @@ const Configuration& Experience::configuration_of(const PastRun& run) const {
       configurations_, [&](const Configuration& c) { return std::ranges::binary_search(c.runs, index); });
 }
 
-int Experience::slots_per_node(const InstanceType& type) const {
-  if (const auto known = slots_per_node_.find(type.name); known != slots_per_node_.end())
-    return known->second;
+Platform Experience::platform() const {
+  const PastRun* log = exemplar();
+  return log == nullptr ? Platform::Unknown : log->trace->origin.platform;
+}
+
+bool Experience::has_run_on(const std::string& type) const { return slots_per_node_.contains(lower(type)); }
+
+std::optional<int> Experience::executors_per_node(const InstanceType& type,
+                                                  std::optional<Platform> on) const {
+  if (shapes_.empty()) return std::nullopt;
+  const bool is_as_logged = lower(type.name) == lower(exemplar()->instance_type) &&
+                            (type.vcpus <= 0 || on.value_or(platform()) == platform());
+  if (is_as_logged) return std::max(1, slots_per_node_.at(lower(type.name)) / slots_per_executor_);
+  if (type.vcpus <= 0) return std::nullopt;
+  const auto count = [&](const ExecutorShape& shape) {
+    return executors_on(type, shape, on.value_or(platform()));
+  };
+  return std::ranges::all_of(shapes_, count) ? count(shapes_.front()) : 0;
+}
+
+int Experience::slots_per_node(const InstanceType& type, std::optional<Platform> on) const {
+  const auto known = slots_per_node_.find(lower(type.name));
+  const bool has_moved = on.value_or(platform()) != platform() && type.vcpus > 0;
+  if (known != slots_per_node_.end() && !has_moved) return known->second;
+  if (const int executors = executors_per_node(type, on).value_or(0); executors > 0)
+    return executors * slots_per_executor_;
+  if (known != slots_per_node_.end()) return known->second;
+
   const InstanceType& last = latest().type;
-  if (type.vcpus <= 0) return slots_per_node_.at(last.name);
-  const double slots_per_vcpu = last.vcpus > 0 ? slots_per_node_.at(last.name) / last.vcpus : 1;
+  const int last_slots = slots_per_node_.at(lower(last.name));
+  if (type.vcpus <= 0) return last_slots;
+  const int cores_per_task = shapes_.empty() ? 1 : shapes_.front().cores_per_task;
+  const double slots_per_vcpu = last.vcpus > 0 ? last_slots / last.vcpus : 1.0 / cores_per_task;
   return static_cast<int>(std::clamp(std::round(slots_per_vcpu * type.vcpus), 1.0, 1024.0));
 }
 
 Setup Experience::setup_for(const Question& question) const {
   Setup setup = latest();
-  if (question.type) setup.type = *question.type;
+  if (question.type) {
+    setup.type = *question.type;
+    for (const Configuration& past : configurations_) {
+      if (lower(past.setup.type.name) == lower(setup.type.name)) setup.type.name = past.setup.type.name;
+    }
+  }
   if (question.type && setup.type.vcpus <= 0 && !has_run_on(setup.type.name)) {
     throw InputError({.cause = fmt::format("the type '{}' is not in the price list, and '{}' never ran on it",
                                            setup.type.name, job_),
@@ -147,13 +201,22 @@ Setup Experience::setup_for(const Question& question) const {
       throw InputError({"--executors", fmt::format("'{}' has no log to take an executor's shape from", job_),
                         "use --nodes"});
     }
-    setup.slots = slots_of(*question.executors, shape_of(*log->trace).slots_per_executor);
+    // Executors may be of unlike sizes.
+    const Shape shape = shape_of(*log->trace);
+    setup.slots = *question.executors == shape.executors
+                      ? shape.slots
+                      : slots_of(*question.executors, shape.slots_per_executor);
     setup.nodes = (setup.slots + per_node - 1) / per_node;
-  } else if (question.nodes || setup.type.name != latest().type.name) {
+  } else if (question.nodes.value_or(setup.nodes) != setup.nodes || setup.type.name != latest().type.name) {
     setup.nodes = question.nodes.value_or(setup.nodes);
     setup.slots = slots_of(setup.nodes, per_node);
   }
-  if (question.input_mb) setup.input_mb = question.input_mb;
+  if (question.input_mb)
+    setup.input_mb = question.input_mb;
+  else if (setup.input_mb)
+    *setup.input_mb *= question.input_factor.value_or(1);
+  else
+    setup.input_factor = question.input_factor.value_or(1);
   for (const auto& [name, value] : question.parameters) {
     if (!std::ranges::any_of(configurations_, [&name = name](const Configuration& c) {
           return c.setup.parameters.contains(name);
@@ -196,7 +259,7 @@ Experience Experience::without(const std::vector<int>& configurations) const {
     if (!hidden.contains(index)) rest.configurations_.push_back(configurations_[index]);
   }
   rest.note_types();
-  rest.exemplar_ = rest.choose_exemplar();
+  rest.choose_exemplar();
   return rest;
 }
 
@@ -206,7 +269,7 @@ void Experience::mark_change(int first_run, double shift) {
     for (size_t i = 0; i < configuration.runs.size(); ++i)
       configuration.log_times[i] += configuration.runs[i] < first_run ? shift : 0;
   }
-  exemplar_ = choose_exemplar();
+  choose_exemplar();
 }
 
 }  // namespace pacer

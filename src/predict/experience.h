@@ -20,6 +20,17 @@ struct Question {
   std::optional<int> executors;
   std::optional<double> input_mb;
   Parameters parameters;
+  std::optional<double> input_factor;  ///< Of the latest run's input, in place of a size.
+
+  [[nodiscard]] bool tells_the_input() const { return input_mb || input_factor; }
+  /// The same input and parameters on another cluster.
+  [[nodiscard]] Question on(const InstanceType& other, std::optional<int> size = {}) const {
+    return {.type = other,
+            .nodes = size,
+            .input_mb = input_mb,
+            .parameters = parameters,
+            .input_factor = input_factor};
+  }
 };
 
 /// Everything that a job's time depends on.
@@ -29,6 +40,7 @@ struct Setup {
   int slots = 1;
   std::optional<double> input_mb;
   Parameters parameters;
+  double input_factor = 1;  ///< Of the past runs' input, where that has no known size.
 };
 
 /// One setup and the runs that had it.
@@ -61,9 +73,17 @@ class Experience {
   /// Throws InputError for a parameter that no run had, or a type that cannot be compared with the runs'.
   [[nodiscard]] Setup setup_for(const Question& question) const;
 
-  /// Tasks at once on one node of that type.
-  [[nodiscard]] int slots_per_node(const InstanceType& type) const;
-  [[nodiscard]] bool has_run_on(const std::string& type) const { return slots_per_node_.contains(type); }
+  /// Of the latest log; unknown without one.
+  [[nodiscard]] Platform platform() const;
+  /// Those of the exemplar, the default one first. None unless it is of Spark, on a cluster.
+  [[nodiscard]] const std::vector<ExecutorShape>& executor_shapes() const { return shapes_; }
+  /// How many of the job's executors one node holds, on its own platform unless one is named. Nothing if they
+  /// have no known shape.
+  [[nodiscard]] std::optional<int> executors_per_node(const InstanceType& type,
+                                                      std::optional<Platform> on = {}) const;
+  /// Tasks at once on one node of that type. Executors that do not fit it are taken to be made smaller.
+  [[nodiscard]] int slots_per_node(const InstanceType& type, std::optional<Platform> on = {}) const;
+  [[nodiscard]] bool has_run_on(const std::string& type) const;
   [[nodiscard]] bool has_seen(const Setup& setup) const;
 
   /// The standard deviation of log time between runs of one setup, and the degrees of freedom behind it.
@@ -79,12 +99,15 @@ class Experience {
  private:
   Experience() = default;
   void note_types();
-  [[nodiscard]] int choose_exemplar() const;
+  void choose_exemplar();
+  [[nodiscard]] int middle_log() const;
 
   std::string job_;
   std::vector<PastRun> runs_;
   std::vector<Configuration> configurations_;
-  std::map<std::string, int> slots_per_node_;
+  std::map<std::string, int> slots_per_node_;  ///< By the type's name in lower case.
+  std::vector<ExecutorShape> shapes_;
+  int slots_per_executor_ = 1;
   std::optional<std::pair<int, double>> change_;
   int exemplar_ = -1;
 };

@@ -64,6 +64,7 @@ Features::Point Features::of(const Setup& setup) const {
     point[axis] -= centre_[axis];
     if (std::isnan(point[axis])) point[axis] = 0;
   }
+  point[Input] += std::log(setup.input_factor);
   return point;
 }
 

@@ -17,6 +17,9 @@ struct Estimate {
   double spread = 0;  ///< The standard deviation of one run's log time, as the model sees it.
 };
 
+/// The spread that a type adds which the job has not run on.
+inline constexpr double doubt_of_unseen_type = 0.2;
+
 /// What a model said of a configuration that it was not fitted on.
 struct HeldOut {
   int configuration = 0;

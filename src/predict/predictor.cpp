@@ -10,6 +10,10 @@ namespace {
 constexpr int calibration_folds = 8;
 constexpr double longest_s = 1e12;
 
+Estimate on_unseen_type(Estimate estimate) {
+  return {estimate.time_s, std::hypot(estimate.spread, doubt_of_unseen_type)};
+}
+
 std::vector<HeldOut> cross_validate(const Experience& experience, const ModelKind& kind, FitOptions options) {
   options.cache = nullptr;
   std::vector<HeldOut> held_out;
@@ -49,6 +53,28 @@ Predictor::Predictor(Experience experience, const PredictorOptions& options)
   const Calibration calibration{experience_, own ? *own : cross_validate(experience_, kind, options.fit)};
   multiplier_ = calibration.multiplier(confidence_);
   scale_ = calibration.scale();
+}
+
+/// Logs that name no type may well be of the one that is asked about. Their runs then say the most about it.
+std::optional<Setup> Predictor::on_recorded_machines(const Setup& setup) const {
+  const InstanceType& own = experience_.latest().type;
+  if (own.vcpus > 0 || experience_.exemplar() == nullptr || experience_.has_run_on(setup.type.name))
+    return std::nullopt;
+  Setup recorded = setup;
+  recorded.type = own;
+  const int per_node = experience_.slots_per_node(own);
+  recorded.nodes = (setup.slots + per_node - 1) / per_node;
+  return recorded;
+}
+
+Estimate Predictor::estimate(const Setup& setup) const {
+  const std::optional<Setup> recorded = on_recorded_machines(setup);
+  return recorded ? on_unseen_type(model_->estimate(*recorded)) : model_->estimate(setup);
+}
+
+Forecast Predictor::floor(const Setup& setup) const {
+  const std::optional<Setup> recorded = on_recorded_machines(setup);
+  return bounded(recorded ? on_unseen_type(model_->floor(*recorded)) : model_->floor(setup));
 }
 
 Forecast Predictor::bounded(Estimate estimate) const {

@@ -27,19 +27,21 @@ class Predictor {
   [[nodiscard]] bool follows_cluster() const { return follows_cluster_; }
 
   /// Finite and positive, with the bound never below the median.
-  [[nodiscard]] Forecast forecast(const Setup& setup) const { return bounded(model_->estimate(setup)); }
+  [[nodiscard]] Forecast forecast(const Setup& setup) const { return bounded(estimate(setup)); }
 
   /// Never above `forecast` in either field, and far cheaper.
-  [[nodiscard]] Forecast floor(const Setup& setup) const { return bounded(model_->floor(setup)); }
+  [[nodiscard]] Forecast floor(const Setup& setup) const;
 
   /// The calibrated standard deviation of log time.
-  [[nodiscard]] double spread(const Setup& setup) const { return scale_ * model_->estimate(setup).spread; }
+  [[nodiscard]] double spread(const Setup& setup) const { return scale_ * estimate(setup).spread; }
 
   [[nodiscard]] std::optional<Rehearsal> rehearsal(const Setup& setup) const {
     return model_->rehearsal(setup);
   }
 
  private:
+  [[nodiscard]] Estimate estimate(const Setup& setup) const;
+  [[nodiscard]] std::optional<Setup> on_recorded_machines(const Setup& setup) const;
   [[nodiscard]] Forecast bounded(Estimate estimate) const;
 
   Experience experience_;

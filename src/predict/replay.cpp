@@ -8,8 +8,8 @@ class Replay : public LogModel {
   using LogModel::LogModel;
 
  private:
-  [[nodiscard]] double time_s(const Rehearsal& rehearsal) const override {
-    return replay_s(rehearsal.workload, rehearsal.capacity);
+  [[nodiscard]] double time_s(const Workload& workload, Capacity capacity) const override {
+    return replay_s(workload, capacity);
   }
 };
 

@@ -40,8 +40,8 @@ class Waves : public Model {
 
  private:
   [[nodiscard]] Numbers terms(const Setup& setup) const {
-    const double maps =
-        setup.input_mb ? std::max(1.0, std::round(*setup.input_mb / mb_per_map_)) : usual_maps_;
+    const double maps = setup.input_mb ? std::max(1.0, std::round(*setup.input_mb / mb_per_map_))
+                                       : usual_maps_ * setup.input_factor;
     const auto given = setup.parameters.find(reducers_parameter);
     const double reduces = given == setup.parameters.end() ? setup.slots : std::max(1.0, given->second);
     const double reduce_load = std::ceil(reduces / setup.slots) * maps / reduces;
