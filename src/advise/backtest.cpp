@@ -32,7 +32,7 @@ bool needs_training(const std::string& policy) {
 Backtested run_backtest(const BacktestRequest& request, Services& services) {
   const std::vector<std::string> policies = policies_to_score(request.policies);
   JobHistory job = source_job(services, request.sources);
-  PriceList prices{request.prices};
+  PriceList prices{request.prices, services.reporter()};
   const Experience experience{job.name, std::move(job.runs), prices.catalog()};
 
   const TrialOptions untrained{.boot = request.boot,
@@ -48,11 +48,14 @@ Backtested run_backtest(const BacktestRequest& request, Services& services) {
   }
   const TrialDrawer drawer{experience, prices.catalog(), options};
 
-  Backtested result{.job = job.name, .stored = job.stored, .policies = policies};
+  Backtested result{
+      .job = job.name, .stored = job.stored, .policies = policies, .cost_unit = drawer.cost_unit()};
   if (request.replay)
     result.replayed = play_trial(drawer, *request.replay, policies);
   else
-    result.scores = backtest(drawer, policies, request.trials, request.seed);
+    result.scores = backtest(drawer, policies, request.trials, request.seed, [&](size_t done, size_t total) {
+      services.reporter().progress("trials", done, total);
+    });
   return result;
 }
 

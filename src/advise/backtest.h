@@ -30,6 +30,7 @@ struct Backtested {
   std::string job;
   bool stored = false;  ///< The job is one of the store's.
   std::vector<std::string> policies;
+  std::string cost_unit;
   std::vector<PolicyScore> scores;
   std::optional<PlayedTrial> replayed;  ///< In place of the scores.
 };

@@ -38,7 +38,4 @@ class Fitter {
   Modelling modelling_;
 };
 
-/// What a user should know of an answer for this setup: a new type, an input that cannot be scaled to.
-[[nodiscard]] std::vector<std::string> caveats(const Predictor& predictor, const Setup& setup);
-
 }  // namespace pacer

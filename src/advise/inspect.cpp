@@ -1,7 +1,9 @@
 #include "advise/inspect.h"
 
+#include <map>
 #include <set>
 
+#include "core/doubtful_runs.h"
 #include "core/statistics.h"
 #include "sim/makespan.h"
 #include "sim/profile.h"
@@ -74,15 +76,33 @@ Inspection inspection_of(PastRun run) {
   return inspection;
 }
 
+void mark_doubtful_among(std::vector<Inspection>& inspections, std::vector<std::vector<Step>> steps) {
+  std::vector<PastRun*> all;
+  std::map<std::string, std::vector<RunInSteps>> by_job;
+  for (size_t index = 0; index < inspections.size(); ++index) {
+    PastRun& run = inspections[index].run;
+    if (!run.trace) continue;
+    all.push_back(&run);
+    by_job[run.job].push_back({&run, std::move(steps[index])});
+  }
+  mark_superseded(all);
+  for (const auto& [job, runs] : by_job) mark_cut_short(runs);
+}
+
 }  // namespace
 
 Inspected inspect(const InspectRequest& request, const Services& services) {
   Inspected inspected;
+  std::vector<std::vector<Step>> steps;
   inspected.skipped =
       read_runs(request.locations, read_options(services, request.columns), [&](std::vector<PastRun> runs) {
-        for (PastRun& run : runs) inspected.runs.push_back(inspection_of(std::move(run)));
+        for (PastRun& run : runs) {
+          steps.push_back(run.trace ? steps_of(*run.trace) : std::vector<Step>{});
+          inspected.runs.push_back(inspection_of(std::move(run)));
+        }
       });
   if (inspected.runs.empty()) nothing_could_be_read(inspected.skipped);
+  mark_doubtful_among(inspected.runs, std::move(steps));
   return inspected;
 }
 

@@ -8,7 +8,7 @@
 namespace pacer {
 
 Question question_of(const JobInput& input, const Environment& environment) {
-  Question question{.input_mb = input.size_mb, .parameters = input.parameters};
+  Question question{.input_mb = input.size_mb, .parameters = input.parameters, .input_factor = input.factor};
   if (!input.paths) return question;
 
   size_t bytes = 0;

@@ -15,6 +15,7 @@ struct JobInput {
   std::optional<double> size_mb;
   Given<std::vector<std::string>> paths;
   Parameters parameters;
+  std::optional<double> factor;  ///< Of the latest run's input.
 };
 
 /// Measures the paths. Throws InputError if there is no data there.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "advise/table_import.h"
+#include "core/clock.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/variant.h"
@@ -15,49 +16,91 @@ namespace {
 /// A commit waits for the disk, so small runs share one; large ones must not pile up in memory.
 constexpr size_t runs_per_commit = 200;
 constexpr long tasks_per_commit = 200'000;
+/// What a slow server has given is kept, should the import be stopped.
+constexpr double longest_uncommitted_s = 5;
+
+FiledJobs filed_in(History& history) {
+  const auto latest_logs = [&history](const std::string& opening) {
+    std::vector<PastRun> logs;
+    for (const JobSummary& job : history.jobs()) {
+      if (!job.name.starts_with(opening)) continue;
+      for (PastRun& run : history.runs(job.name, 1)) {
+        if (run.trace) logs.push_back(std::move(run));
+      }
+    }
+    return logs;
+  };
+  return {[&history](const std::string& key) { return history.job_of(key); },
+          [&history](const std::string& key, const std::string& job) { history.remember_job_of(key, job); },
+          latest_logs};
+}
+
+void apply(const ImportRequest& request, PastRun& run) {
+  if (request.job) run.job = *request.job;
+  if (request.type && (run.trace || run.instance_type.empty()))
+    run.instance_type = type_name_of(*request.type);
+  if (request.input_mb && (run.trace || !run.input_mb)) {
+    run.input_mb = request.input_mb;
+    run.input_measure = run.trace ? InputMeasure::Given : InputMeasure::Unstated;
+  }
+  run.parameters.insert(request.parameters.begin(), request.parameters.end());
+}
 
 }  // namespace
 
 Imported import_runs(const ImportRequest& request, Services& services) {
-  const std::optional<std::string>& job = request.job;
-  const std::optional<std::string>& type = request.type;
-  const Parameters& parameters = request.parameters;
-  const bool refiles = job || type || !parameters.empty();
+  const History::Filing filing{request.job.has_value(), request.type.has_value(), !request.parameters.empty(),
+                               request.input_mb.has_value()};
+  const bool refiles = filing.job || filing.type || filing.parameters || filing.input;
   History history = services.store().history();
   Imported result;
   std::set<std::string> jobs;
   std::vector<PastRun> batch;
   std::vector<std::vector<PastRun>> tables;
   long tasks = 0;
+  UnixTime committed_at = unix_now();
   const auto commit = [&] {
     const int added = history.add(batch);
-    if (refiles && added < count_of(batch))
-      history.refile(batch, {job.has_value(), type.has_value(), !parameters.empty()});
+    if (refiles && added < count_of(batch)) history.refile(batch, filing);
     result.imported += added;
     result.already_known += count_of(batch) - added;
     batch.clear();
     tasks = 0;
+    committed_at = unix_now();
   };
-  result.skipped =
-      read_runs(request.locations, read_options(services, request.columns), [&](std::vector<PastRun> runs) {
-        for (PastRun& run : runs) {
-          if (job) run.job = *job;
-          if (type && (run.trace || run.instance_type.empty())) run.instance_type = lower(*type);
-          run.parameters.insert(parameters.begin(), parameters.end());
-          jobs.insert(run.job);
-          result.not_learned_from += run.flaw.empty() ? 0 : 1;
-          tasks += run.trace ? run.trace->tasks_succeeded : 0;
-        }
-        if (!runs.empty() && !runs.front().trace)
-          tables.push_back(std::move(runs));
-        else
-          std::ranges::move(runs, std::back_inserter(batch));
-        if (batch.size() >= runs_per_commit || tasks >= tasks_per_commit) commit();
-      });
+
+  ReadOptions options = read_options(services, request.columns);
+  if (!request.job) options.filed = filed_in(history);
+  options.are_known = [&](const std::vector<std::string>& identities) {
+    std::set<std::string> own_jobs;
+    for (const std::string& identity : identities) {
+      const std::optional<std::string> job = history.job_of_run(identity);
+      if (!job || refiles) return false;
+      own_jobs.insert(*job);
+    }
+    jobs.merge(own_jobs);
+    result.already_known += count_of(identities);
+    return true;
+  };
+  result.skipped = read_runs(request.locations, options, [&](std::vector<PastRun> runs) {
+    for (PastRun& run : runs) {
+      apply(request, run);
+      jobs.insert(run.job);
+      result.not_learned_from += run.flaw.empty() ? 0 : 1;
+      tasks += run.trace ? run.trace->tasks_succeeded : 0;
+    }
+    if (!runs.empty() && !runs.front().trace)
+      tables.push_back(std::move(runs));
+    else
+      std::ranges::move(runs, std::back_inserter(batch));
+    if (batch.size() >= runs_per_commit || tasks >= tasks_per_commit ||
+        unix_now() - committed_at > longest_uncommitted_s)
+      commit();
+  });
   if (jobs.empty()) nothing_could_be_read(result.skipped);
   commit();
   // After the logs, which a table may repeat.
-  const RowCounts rows = import_tables(history, std::move(tables), job.has_value(), services.environment());
+  const RowCounts rows = import_tables(history, std::move(tables), filing.job, services.environment());
   result.imported += rows.added;
   result.already_known += rows.known;
   result.corrected = rows.corrected;

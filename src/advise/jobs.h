@@ -10,13 +10,14 @@
 
 namespace pacer {
 
-/// The last three are given to every run that is read, and to stored copies of those.
+/// The last four are given to every run that is read, and to stored copies of those.
 struct ImportRequest {
   std::vector<std::string> locations;
   ColumnNames columns;
   std::optional<std::string> job;
   std::optional<std::string> type;
   Parameters parameters;
+  std::optional<double> input_mb;
 };
 
 struct Imported {

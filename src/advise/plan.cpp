@@ -4,10 +4,13 @@
 
 #include <set>
 
+#include "advise/caveats.h"
 #include "advise/missed_deadline.h"
 #include "core/clock.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "plan/search.h"
+#include "plan/suitable_types.h"
 
 namespace pacer {
 namespace {
@@ -20,54 +23,77 @@ KnownJob known_by(std::shared_ptr<const Predictor> predictor, Question question)
   return job;
 }
 
-std::vector<PlannedJob> planned_of(const std::vector<KnownJob>& jobs) {
-  std::vector<PlannedJob> planned;
-  planned.reserve(jobs.size());
-  for (const KnownJob& job : jobs) planned.push_back(job.planned);
-  return planned;
+std::string note_on_prices(const InstanceType& type, const Catalog& catalog) {
+  if (!type.is_priced())
+    return fmt::format("{} has no price, so cost is in {}",
+                       type.name.empty() ? "the recorded type" : type.name, type.cost_unit);
+  const std::optional<UnixTime> then = parse_time(catalog.dated + "T00:00Z");
+  if (!then) return "";
+  return fmt::format(
+      "prices are US dollars on demand in {} as of {}, {:.0f} months ago; give --catalog for today's",
+      catalog.region, catalog.dated, (unix_now() - *then) / seconds_per_month);
 }
 
-std::vector<std::string> spark_flags_for(const Experience& experience, const Setup& setup) {
-  const PastRun* log = experience.exemplar();
-  if (log == nullptr || log->trace->engine != EngineKind::Spark) return {};
-  const Trace& trace = *log->trace;
-  const int slots = shape_of(trace).slots_per_executor;
-  std::vector<std::string> flags = {
-      "--num-executors", std::to_string(std::max(1, setup.slots / slots)), "--executor-cores",
-      fmt::format("{}", slots * trace.number_setting("spark.task.cpus").value_or(1))};
-  const auto memory = trace.settings.find("spark.executor.memory");
-  // The text comes from a log and goes into the user's shell.
-  if (memory != trace.settings.end() && parse_size_mb(memory->second) && !contains(memory->second, " "))
-    flags.insert(flags.end(), {"--executor-memory", memory->second});
-  return flags;
+std::string warning_of_architecture(const InstanceType& type) {
+  return fmt::format(
+      "{} is {}, on which the job is not known to run: its native libraries and images must be built for "
+      "that",
+      type.name, type.architecture);
 }
 
-void annotate(const Catalog& catalog, const std::vector<KnownJob>& jobs, Planned& planned) {
+void annotate(const Catalog& catalog, const std::vector<PlannedJob>& jobs, Planned& planned) {
   std::set<std::string> notes;
   for (const ClusterPlan& part : planned.advice.plan.clusters) {
-    std::vector<std::string>& flags = planned.spark_flags.emplace_back();
-    for (const KnownJob& job : jobs) {
-      if (std::ranges::count(part.jobs, job.planned.name) == 0) continue;
-      Question question = job.planned.question;
-      question.type = part.cluster.type;
-      question.nodes = part.cluster.nodes;
-      const Setup setup = job.predictor->experience().setup_for(question);
-      std::ranges::copy(caveats(*job.predictor, setup), std::inserter(notes, notes.end()));
-      if (part.jobs.size() == 1) flags = spark_flags_for(job.predictor->experience(), setup);
+    std::vector<PlannedJob> own = jobs;
+    std::erase_if(own, [&](const PlannedJob& job) { return std::ranges::count(part.jobs, job.name) == 0; });
+    for (const PlannedJob& job : own) {
+      std::ranges::copy(caveats(*job.predictor, job.setup_on(part.cluster)),
+                        std::inserter(notes, notes.end()));
+      if (is_foreign(part.cluster.type, job.predictor->experience()))
+        notes.insert(warning_of_architecture(part.cluster.type));
     }
-    const std::string& dated = catalog.dated;
-    if (!part.cluster.type.priced) {
-      notes.insert(fmt::format("{} has no price, so cost is in node-hours", part.cluster.type.name.empty()
-                                                                                ? "the recorded type"
-                                                                                : part.cluster.type.name));
-    } else if (const auto then = parse_time(dated + "T00:00Z")) {
-      notes.insert(
-          fmt::format("prices are US dollars on demand in us-east-1 as of {}, {:.0f} months ago; give "
-                      "--catalog for today's",
-                      dated, (unix_now() - *then) / seconds_per_month));
-    }
+    planned.settings.push_back(settings_for(part.cluster, own, planned.market.bill));
+    notes.insert(note_on_prices(part.cluster.type, catalog));
   }
+  notes.erase("");
   planned.notes.assign(notes.begin(), notes.end());
+}
+
+/// The best cluster of another architecture is only an alternative, and only if it is better.
+void offer_foreign_type(PlanProblem problem, std::vector<InstanceType> foreign, Planned& planned) {
+  Advice& advice = planned.advice;
+  if (foreign.empty() || planned.starts_late || !advice.feasible || advice.plan.clusters.size() > 1) return;
+  problem.market.types = std::move(foreign);
+  const std::vector<ClusterPlan> best = best_clusters(problem, 1);
+  if (best.empty() ||
+      merit_of(best.front(), problem.goal) >= merit_of(advice.plan.clusters.front(), problem.goal))
+    return;
+  advice.alternatives.insert(advice.alternatives.begin(), {best});
+  planned.notes.push_back("among the alternatives, " + warning_of_architecture(best.front().cluster.type) +
+                          "; --arch any allows it");
+}
+
+/// It adds to the choice's notes.
+Market market_for(const PlanRequest& request, const std::vector<KnownJob>& jobs, TypeChoice& choice,
+                  PriceList& prices, Services& services) {
+  MarketRequest wanted = request.market;
+  UsualMarket usual = PlanRequest::usual;
+  const std::optional<Venue>& venue = request.venue;
+  if (venue) {
+    usual.boot = venue->boot(services, jobs.front().planned.name, wanted.bill.spot);
+    usual.minimum_charge = venue->minimum_charge;
+  } else if (const PastRun* log = jobs.front().predictor->experience().exemplar()) {
+    choice.notes.push_back(
+        take_terms_of(log->trace->origin, prices.catalog(), choice.types.front().is_priced(), wanted));
+  }
+  Market market = market_of(wanted, usual, prices, services.reporter());
+  if (venue) {
+    market.min_nodes = std::max(market.min_nodes, venue->least_nodes);
+    market.max_nodes = std::max(market.min_nodes, std::min(market.max_nodes, venue->most_nodes));
+  }
+  if (wanted.nodes) market.min_nodes = market.max_nodes = *wanted.nodes;
+  market.types = choice.types;
+  return market;
 }
 
 JobHistory history_of(const WorkloadJob& job, Services& services, const ColumnNames& columns) {
@@ -97,7 +123,7 @@ std::vector<KnownJob> jobs_to_plan(const PlanRequest& request, Fitter& fitter, S
     for (JobHistory& history : source_jobs(services, sources))
       jobs.push_back(known_by(fitter.fit(std::move(history)), question));
   }
-  if (jobs.size() > 1 && (question.input_mb || !question.parameters.empty())) {
+  if (jobs.size() > 1 && (question.tells_the_input() || !question.parameters.empty())) {
     throw InputError({.cause = "one input or parameter cannot stand for several jobs",
                       .remedy = "give each job its own in a --workload file"});
   }
@@ -135,36 +161,23 @@ Goal goal_of(const GoalRequest& request, const std::vector<KnownJob>& jobs) {
   return goal;
 }
 
-std::vector<InstanceType> types_for(const MarketRequest& request, const Catalog& catalog,
-                                    const std::vector<KnownJob>& jobs) {
-  std::vector<InstanceType> types;
-  types.reserve(request.types.size());
-  for (const std::string& name : request.types) types.push_back(catalog.describe(name));
-  if (!types.empty()) return types;
-
-  const InstanceType& own = jobs.front().predictor->experience().latest().type;
-  // Machines that no price list has, such as one's own, say nothing of those that it has.
-  const bool asked_to_compare = !request.families.empty() || request.architecture;
-  if (!own.name.empty() && !own.priced && !asked_to_compare) return {own};
-  types =
-      suitable_types(catalog, planned_of(jobs), {request.families, lower(request.architecture.value_or(""))});
-  if (types.empty()) {
-    throw InputError(
-        {.cause = "no type in the price list passes the filters and can hold the job's executors",
-         .remedy = "loosen --families or --arch (x86_64 or arm64), name types with --types, or give another "
-                   "--catalog"});
-  }
-  return types;
+std::vector<PlannedJob> planned_of(const std::vector<KnownJob>& jobs) {
+  std::vector<PlannedJob> planned;
+  planned.reserve(jobs.size());
+  for (const KnownJob& job : jobs) planned.push_back(job.planned);
+  return planned;
 }
 
 Planned plan_for(const std::vector<KnownJob>& jobs, const Goal& goal, const Market& market,
                  const SearchRequest& search, const Catalog& catalog) {
-  const PlanProblem problem{planned_of(jobs), goal, market, search.method, search.split};
+  const PlanProblem problem{planned_of(jobs), goal, market,         search.method,
+                            search.split,     true, search.progress};
   const bool late = starts_late(problem);
   Planned planned{late ? advise_late(problem) : advise(problem), goal, market,
                   jobs.front().predictor->confidence()};
   planned.starts_late = late;
-  annotate(catalog, jobs, planned);
+  planned.platform = jobs.front().planned.platform.value_or(jobs.front().predictor->experience().platform());
+  annotate(catalog, problem.jobs, planned);
   return planned;
 }
 
@@ -176,14 +189,28 @@ bool has_a_schedule(const Planned& planned) {
 }
 
 Planned plan(const PlanRequest& request, Services& services) {
-  PriceList prices{request.market.prices};
+  PriceList prices{request.market.prices, services.reporter()};
+  MarketRequest wanted = request.market;
+  if (request.venue && request.venue->only_type) {
+    const InstanceType& only = *request.venue->only_type;
+    if (prices.catalog().find(only.name) == nullptr) prices.catalog().types.push_back(only);
+    wanted.types = {only.name};
+  }
   Fitter fitter{services, prices, request.modelling};
-  const std::vector<KnownJob> jobs = jobs_to_plan(request, fitter, services);
+  std::vector<KnownJob> jobs = jobs_to_plan(request, fitter, services);
   const Goal goal = goal_of(request.goal, jobs);
-  Market market = market_of(request.market, PlanRequest::usual, prices, services.reporter());
-  if (request.market.nodes) market.min_nodes = market.max_nodes = *request.market.nodes;
-  market.types = types_for(request.market, prices.catalog(), jobs);
-  Planned planned = plan_for(jobs, goal, market, request.search, prices.catalog());
+  for (KnownJob& job : jobs)
+    job.planned.platform = request.venue ? std::optional{request.venue->platform} : std::nullopt;
+  TypeChoice choice = choose_types(wanted, prices.catalog(), planned_of(jobs));
+  const Market market = market_for(request, jobs, choice, prices, services);
+
+  SearchRequest search = request.search;
+  search.progress = [&](size_t done, size_t total) {
+    services.reporter().progress("comparing types", done, total);
+  };
+  Planned planned = plan_for(jobs, goal, market, search, prices.catalog());
+  offer_foreign_type({planned_of(jobs), goal, market, search.method}, std::move(choice.foreign), planned);
+  std::ranges::remove_copy(choice.notes, std::back_inserter(planned.notes), "");
   if (has_a_schedule(planned)) {
     const PlannedJob& job = jobs.front().planned;
     const ClusterPlan& fixed = planned.advice.plan.clusters.front();

@@ -6,7 +6,9 @@
 
 #include "advise/fitting.h"
 #include "advise/job_input.h"
+#include "advise/settings_to_paste.h"
 #include "advise/steered_plan.h"
+#include "advise/venue.h"
 #include "plan/advice.h"
 
 namespace pacer {
@@ -30,6 +32,7 @@ struct GoalRequest {
 struct SearchRequest {
   SearchMethod method = SearchMethod::Pruned;
   bool split = false;
+  std::function<void(size_t done, size_t total)> progress;  ///< May be empty.
 };
 
 struct PlanRequest {
@@ -42,6 +45,7 @@ struct PlanRequest {
   GoalRequest goal;
   MarketRequest market;
   SearchRequest search;
+  std::optional<Venue> venue;  ///< Else where the job's log ran.
 };
 
 struct Planned {
@@ -50,8 +54,8 @@ struct Planned {
   Market market;
   double confidence = 0;
   std::vector<std::string> notes;
-  /// For each cluster of the plan; empty if it runs no Spark log.
-  std::vector<std::vector<std::string>> spark_flags;
+  std::vector<SettingsToPaste> settings;  ///< For each cluster of the plan.
+  Platform platform = Platform::Unknown;
   bool starts_late = false;  ///< A deadline has passed already, so the plan is to hurry.
   std::optional<SteeredPlan> steered;
 };
@@ -81,9 +85,7 @@ struct KnownJob {
 
 [[nodiscard]] Goal goal_of(const GoalRequest& request, const std::vector<KnownJob>& jobs);
 
-/// Those that the request names; else those of the price list that suit the jobs.
-[[nodiscard]] std::vector<InstanceType> types_for(const MarketRequest& request, const Catalog& catalog,
-                                                  const std::vector<KnownJob>& jobs);
+[[nodiscard]] std::vector<PlannedJob> planned_of(const std::vector<KnownJob>& jobs);
 
 /// Every job needs a predictor.
 [[nodiscard]] Planned plan_for(const std::vector<KnownJob>& jobs, const Goal& goal, const Market& market,

@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "advise/caveats.h"
 #include "core/errors.h"
 #include "core/statistics.h"
 #include "core/text.h"
+#include "plan/suitable_types.h"
 #include "world/recorder.h"
 
 namespace pacer {
@@ -28,7 +30,7 @@ std::vector<Question> questions_in(const std::string& file, const ColumnNames& c
 std::vector<Question> questions_of(const Setups& setups, const ColumnNames& columns, const Catalog& catalog,
                                    const Environment& environment) {
   Question common = question_of(setups.input, environment);
-  if (setups.type) common.type = catalog.describe(lower(*setups.type));
+  if (setups.type) common.type = catalog.describe(*setups.type);
   if (setups.queries_file) return questions_in(*setups.queries_file, columns, catalog, common);
   std::vector<Question> questions;
   for (const int nodes : setups.nodes) questions.emplace_back(common).nodes = nodes;
@@ -40,7 +42,7 @@ std::vector<Question> questions_of(const Setups& setups, const ColumnNames& colu
 }  // namespace
 
 Predicted predict(const PredictRequest& request, Services& services) {
-  PriceList prices{request.prices};
+  PriceList prices{request.prices, services.reporter()};
   const std::vector<Question> questions =
       questions_of(request.setups, request.sources.columns, prices.catalog(), services.environment());
   Fitter fitter{services, prices, request.modelling};
@@ -55,6 +57,11 @@ Predicted predict(const PredictRequest& request, Services& services) {
     result.predictions.push_back(
         {setup, question.executors, predictor->forecast(setup), experience.has_seen(setup)});
     std::ranges::copy(caveats(*predictor, setup), std::inserter(notes, notes.end()));
+    const std::string misfit =
+        why_unfit(setup.type, {.name = experience.job(), .predictor = predictor.get()});
+    if (!misfit.empty())
+      notes.insert(misfit +
+                   "; this assumes that you make the job fit, and that its tasks are no slower for it");
   }
   result.notes.assign(notes.begin(), notes.end());
   const auto width_of = [](const Prediction& prediction) {
@@ -69,7 +76,7 @@ Predicted predict(const PredictRequest& request, Services& services) {
 }
 
 Simulated simulate(const ReplayRequest& request, Services& services) {
-  PriceList prices{request.prices};
+  PriceList prices{request.prices, services.reporter()};
   const std::vector<Question> questions =
       questions_of(request.setups, request.sources.columns, prices.catalog(), services.environment());
   if (questions.size() > 1)

@@ -4,15 +4,37 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "history/price_list.h"
+#include "history/regions.h"
 
 namespace pacer {
 
 Catalog& PriceList::catalog() {
   if (catalog_) return *catalog_;
-  if (!source_.file) return catalog_.emplace(built_in_price_list());
+  Catalog listed = read();
+  check_region(listed);
+  return catalog_.emplace(std::move(listed));
+}
+
+void PriceList::check_region(const Catalog& listed) const {
+  const std::string region = lower(trim(source_.region));
+  if (region.empty() || region == listed.region) return;
+  if (!is_region(region)) {
+    throw InputError({"--region", fmt::format("'{}' is no region of Amazon, Google or Azure", source_.region),
+                      "write it like us-east-1, europe-west4 or westeurope"});
+  }
+  // A list that names no region is the user's own, for wherever they rent.
+  if (reporter_ == nullptr || listed.region.empty()) return;
+  reporter_->warn(
+      fmt::format("{} has no prices for {}, so those of {} are used; give --catalog a list that has them",
+                  source_.file.value_or("the built-in price list"), region, listed.region));
+}
+
+Catalog PriceList::read() const {
+  if (!source_.file) return built_in_price_list();
   try {
-    return catalog_.emplace(read_price_list(*open_file(*source_.file), *source_.file, source_.region));
+    return read_price_list(*open_file(*source_.file), *source_.file, source_.region);
   } catch (const InputError& error) {
     if (!error.problem().where.empty()) throw;
     throw InputError({*source_.file, error.problem().cause, error.problem().remedy});

@@ -20,11 +20,17 @@ struct PriceSource {
 class PriceList {
  public:
   explicit PriceList(PriceSource source = {}) : source_(std::move(source)) {}
+  /// For a source with a region. `reporter` is told if other prices stand in for that one's.
+  PriceList(PriceSource source, Reporter& reporter) : source_(std::move(source)), reporter_(&reporter) {}
 
   [[nodiscard]] Catalog& catalog();
 
  private:
+  [[nodiscard]] Catalog read() const;
+  void check_region(const Catalog& listed) const;
+
   PriceSource source_;
+  Reporter* reporter_ = nullptr;
   std::optional<Catalog> catalog_;
 };
 
@@ -38,6 +44,8 @@ struct BillRequest {
 
 [[nodiscard]] Bill bill_of(const BillRequest& request, Seconds usual_minimum, PriceList& prices,
                            Reporter& reporter);
+
+inline const std::string any_architecture = "any";
 
 /// What the user says of the machines that may be rented.
 struct MarketRequest {

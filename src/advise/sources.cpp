@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "core/doubtful_runs.h"
 #include "core/errors.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -42,6 +43,7 @@ void put_in_order(JobHistory& job) {
   std::erase_if(job.runs,
                 [&](const PastRun& run) { return run.flaw.empty() && !sound.insert(run.identity).second; });
   std::ranges::stable_sort(job.runs, {}, &PastRun::started_at);
+  mark_doubtful(job.runs);
 }
 
 std::vector<std::vector<JobHistory>> jobs_by_source(Services& services, const Sources& given) {
@@ -89,7 +91,9 @@ void nothing_could_be_read(const std::vector<Skipped>& skipped) {
 }
 
 JobHistory stored_job(const Store& store, const std::string& name) {
-  return {name, store.history().runs(name, traces_loaded), true};
+  JobHistory job{name, store.history().runs(name, traces_loaded), true};
+  mark_doubtful(job.runs);
+  return job;
 }
 
 JobHistory known_job(const Store& store, const std::string& name) {

@@ -5,7 +5,6 @@
 namespace pacer {
 
 RunSpec spec_for(const PlannedJob& job, const ClusterPlan& fixed, const Goal& goal, const Market& market) {
-  const Experience& experience = job.predictor->experience();
   const Seconds deadline = std::min(*goal.deadline, job.deadline.value_or(*goal.deadline));
   return {.deadline = deadline,
           .budget = goal.budget,
@@ -13,7 +12,7 @@ RunSpec spec_for(const PlannedJob& job, const ClusterPlan& fixed, const Goal& go
           .min_nodes = market.min_nodes,
           .max_nodes = market.most_nodes(fixed.cluster.type),
           .type = fixed.cluster.type,
-          .slots_per_node = experience.slots_per_node(fixed.cluster.type),
+          .slots_per_node = job.slots_per_node(fixed.cluster.type),
           .bill = market.bill,
           .boot = market.boot,
           .join = market.boot,

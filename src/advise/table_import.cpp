@@ -28,8 +28,8 @@ struct Filed {
 };
 
 auto facts_of(const PastRun& run) {
-  return std::tie(run.job, run.instance_type, run.nodes, run.slots, run.input_mb, run.parameters, run.runtime,
-                  run.flaw);
+  return std::tuple{run.job,      lower(run.instance_type), run.nodes,   run.slots,
+                    run.input_mb, run.parameters,           run.runtime, run.flaw};
 }
 
 /// What only one of them tells is no difference.
@@ -38,7 +38,7 @@ bool setups_agree(const PastRun& one, const PastRun& other) {
     const auto found = other.parameters.find(parameter.first);
     return found == other.parameters.end() || found->second == parameter.second;
   };
-  return (one.instance_type == other.instance_type || one.instance_type.empty() ||
+  return (lower(one.instance_type) == lower(other.instance_type) || one.instance_type.empty() ||
           other.instance_type.empty()) &&
          (one.slots == other.slots || one.slots == 0 || other.slots == 0) &&
          std::ranges::all_of(one.parameters, agrees);

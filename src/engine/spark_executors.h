@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/catalog.h"
+#include "core/platform.h"
 #include "engine/spark_command.h"
 
 namespace pacer {
@@ -21,40 +22,27 @@ enum class Scheduler {
   Standalone,
   OwnYarn,
   SiteYarn,  ///< Its operator's defaults stand.
+  EmrYarn,   ///< Likewise, and they are known.
 };
 
-/// Sizes are in MiB.
-struct ExecutorShape {
+/// An executor as a command will have it.
+struct SizedExecutor : ExecutorShape {
   Scheduler scheduler = Scheduler::Standalone;
-  int cores = 1;
-  int cores_per_task = 1;
-  int heap_mb = 1024;
-  int overhead_mb = 0;
-  int beside_heap_mb = 0;         ///< Off the heap, and for Python.
   SparkCommand::Settings chosen;  ///< What Spark must be told, since it would choose otherwise.
 
-  [[nodiscard]] int container_mb() const { return heap_mb + overhead_mb + beside_heap_mb; }
-  /// How many a node of that type holds, by its cores and its memory.
+  /// How many a node of that type holds, by its cores, its GPUs and its memory.
   [[nodiscard]] int count_on(const InstanceType& type) const;
-  [[nodiscard]] int slots_on(const InstanceType& type) const {
-    return count_on(type) * (cores / cores_per_task);
-  }
+  [[nodiscard]] int slots_on(const InstanceType& type) const { return count_on(type) * slots(); }
 };
 
 /// Throws InputError for a size that Spark would refuse.
-[[nodiscard]] ExecutorShape executor_shape(const SparkCommand& command, const ExecutorSizing& sizing,
+[[nodiscard]] SizedExecutor executor_shape(const SparkCommand& command, const ExecutorSizing& sizing,
                                            Scheduler scheduler);
 
 /// Throws InputError if no task could start on a node of that type.
-void check_fits(const ExecutorShape& shape, const InstanceType& type);
+void check_fits(const SizedExecutor& shape, const InstanceType& type);
 
 /// The YARN container of the application master, which in cluster mode is the driver.
 [[nodiscard]] int application_master_mb(const SparkCommand& command, bool in_cluster);
-
-/// What a standalone Worker on that type offers for executors' heaps.
-[[nodiscard]] int worker_memory_mb(const InstanceType& type);
-
-/// A size as Spark writes it, such as `4g`. A bare number counts in `bare_unit_mb`.
-[[nodiscard]] std::optional<int> spark_size_mb(const std::string& text, double bare_unit_mb = 1);
 
 }  // namespace pacer

@@ -92,7 +92,7 @@ class SparkOnYarn {
     preferred_["spark.yarn.jars"] = "local:" + path_escaped(site_.spark_home) + "/jars/*";
     needed_["spark.yarn.queue"] = "default";
     needed_["spark.executor.memoryOverhead"] =
-        std::to_string(node_mb / count - shape_.heap_mb - shape_.beside_heap_mb);
+        std::to_string(node_mb / count - shape_.heap_mb - shape_.beside_heap_mb());
   }
 
   void count_executors() {
@@ -127,7 +127,7 @@ class SparkOnYarn {
   YarnCluster& cluster_;
   const Site& site_;
   bool is_static_;
-  ExecutorShape shape_;
+  SizedExecutor shape_;
   SparkCommand::Settings needed_;
   SparkCommand::Settings preferred_;
 };

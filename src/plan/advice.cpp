@@ -59,8 +59,9 @@ std::string obstacle_to(const ClusterPlan& nearest, const PlanProblem& request) 
   Offer offer{request, nearest.cluster.type};
   const auto at_any_price = best_size(offer, all_jobs(request), unlimited, SearchMethod::Pruned);
   if (goal.budget && at_any_price && at_any_price->excess <= 1) {
-    return fmt::format("the budget: it takes up to {}, not {}", format_money(at_any_price->upper_cost),
-                       format_money(*goal.budget));
+    return fmt::format("the budget: it takes up to {}, not {}",
+                       format_cost(at_any_price->upper_cost, offer.type().cost_unit),
+                       format_cost(*goal.budget, offer.type().cost_unit));
   }
   if (!goal.deadline || nearest.upper <= *goal.deadline) {
     return goal.lose > 0 ? fmt::format("the degraded deadline, with {} lost", counted(goal.lose, "node"))

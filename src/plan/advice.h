@@ -21,15 +21,4 @@ struct Advice {
 /// Throws InputError if the market has no size at all.
 [[nodiscard]] Advice advise(const PlanProblem& request);
 
-struct TypeFilter {
-  std::vector<std::string> families;
-  std::string architecture;
-};
-
-/// The listed types that pass the filter and can hold the jobs' executors. Burstable types, whose speed
-/// lasts only while they have credit, are left out unless a job has run on them or their family is named.
-[[nodiscard]] std::vector<InstanceType> suitable_types(const Catalog& catalog,
-                                                       const std::vector<PlannedJob>& jobs,
-                                                       const TypeFilter& filter);
-
 }  // namespace pacer

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/statistics.h"
+#include "plan/search.h"
 
 namespace pacer {
 namespace {
@@ -18,9 +19,8 @@ Merit merit_of(const ClusterPlan& plan, const Goal& goal) {
 Offer::Offer(const PlanProblem& request, InstanceType type) : request_(request), type_(std::move(type)) {
   for (const PlannedJob& job : request.jobs) {
     const Experience& experience = job.predictor->experience();
-    setups_.push_back(experience.setup_for(
-        {.type = type_, .input_mb = job.question.input_mb, .parameters = job.question.parameters}));
-    slots_per_node_.push_back(experience.slots_per_node(type_));
+    setups_.push_back(experience.setup_for(job.question.on(type_)));
+    slots_per_node_.push_back(job.slots_per_node(type_));
     const auto reducers = setups_.back().parameters.find(reducers_parameter);
     own_reducers_.push_back(reducers == setups_.back().parameters.end()
                                 ? 0
@@ -29,6 +29,13 @@ Offer::Offer(const PlanProblem& request, InstanceType type) : request_(request),
     is_mapreduce_.push_back(log != nullptr && log->trace->engine == EngineKind::MapReduce &&
                             job.predictor->rehearsal(setups_.back()));
   }
+}
+
+std::vector<int> Offer::sizes() const {
+  if (!request_.tries_every_size) return distinct_sizes(least_nodes(), most_nodes());
+  std::vector<int> all(std::max(0, most_nodes() - least_nodes() + 1));
+  std::iota(all.begin(), all.end(), least_nodes());
+  return all;
 }
 
 const Setup& Offer::setup(int job, int nodes, int reducers) {

@@ -36,6 +36,8 @@ class Offer {
   }
   [[nodiscard]] int most_nodes() const { return request_.market.most_nodes(type_); }
 
+  [[nodiscard]] std::vector<int> sizes() const;
+
   /// A lone MapReduce job may change its reducer count: to this many waves of them at most.
   [[nodiscard]] int most_reduce_waves(const Jobs& jobs) const;
 

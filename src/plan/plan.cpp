@@ -10,6 +10,17 @@ int Market::most_nodes(const InstanceType& type) const {
   return static_cast<int>(std::clamp(for_workers / type.vcpus, 0.0, 1.0 * max_nodes));
 }
 
+int PlannedJob::slots_per_node(const InstanceType& type) const {
+  const int by_command = slots_by_command ? slots_by_command(type) : 0;
+  return by_command > 0 ? by_command : predictor->experience().slots_per_node(type, platform);
+}
+
+Setup PlannedJob::setup_on(const FixedCluster& cluster) const {
+  Setup setup = predictor->experience().setup_for(question.on(cluster.type, cluster.nodes));
+  setup.slots = cluster.nodes * slots_per_node(cluster.type);
+  return setup;
+}
+
 Seconds Plan::time() const { return std::ranges::max(clusters, {}, &ClusterPlan::time).time; }
 Seconds Plan::upper() const { return std::ranges::max(clusters, {}, &ClusterPlan::upper).upper; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,7 +36,13 @@ struct PlannedJob {
   const Predictor* predictor = nullptr;
   Question question;  ///< Its input and parameters.
   std::optional<Seconds> deadline;
-  bool keeps_reducers = false;  ///< Nobody will pass it another count, so no plan may rest on one.
+  bool keeps_reducers = false;       ///< Nobody will pass it another count, so no plan may rest on one.
+  std::optional<Platform> platform;  ///< Where it is to run, if not where it did.
+  /// How its command divides a node, which its log may not tell. May be empty.
+  std::function<int(const InstanceType&)> slots_by_command;
+
+  [[nodiscard]] int slots_per_node(const InstanceType& type) const;
+  [[nodiscard]] Setup setup_on(const FixedCluster& cluster) const;
 };
 
 struct ClusterPlan {
@@ -57,6 +64,7 @@ struct Plan {
   [[nodiscard]] Seconds time() const;
   [[nodiscard]] Seconds upper() const;
   [[nodiscard]] double cost() const;
+  [[nodiscard]] const std::string& cost_unit() const { return clusters.front().cluster.type.cost_unit; }
 };
 
 enum class SearchMethod { Pruned, Exhaustive, HillClimb };
@@ -66,7 +74,9 @@ struct PlanProblem {
   Goal goal;
   Market market;
   SearchMethod method = SearchMethod::Pruned;
-  bool split = false;  ///< Try two sub-clusters too.
+  bool split = false;            ///< Try two sub-clusters too.
+  bool tries_every_size = true;  ///< Else large ones that hardly differ are passed over.
+  std::function<void(size_t done, size_t total)> progress;  ///< In types. May be empty.
 };
 
 }  // namespace pacer

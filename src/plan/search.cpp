@@ -44,7 +44,7 @@ std::optional<ClusterPlan> best_size(Offer& offer, const Offer::Jobs& jobs, cons
   if (method == SearchMethod::HillClimb) return hill_climb(offer, jobs, goal);
   const bool prune = method == SearchMethod::Pruned;
   std::vector<Candidate> candidates;
-  for (int nodes = offer.least_nodes(); nodes <= offer.most_nodes(); ++nodes) {
+  for (const int nodes : offer.sizes()) {
     // However fast the job, the boot and the minimum are paid, and for more nodes more.
     if (prune && offer.idle_floor(nodes, goal) > to_beat) break;
     for (int waves = 0; waves <= offer.most_reduce_waves(jobs); ++waves) {
@@ -100,6 +100,7 @@ std::vector<ClusterPlan> best_clusters(const PlanProblem& request, int count) {
     });
     best.resize(std::min(count_of(best), count));
     begin = end;
+    if (request.progress) request.progress(end, order.size());
   }
   return best;
 }
@@ -108,6 +109,14 @@ Offer::Jobs all_jobs(const PlanProblem& request) {
   Offer::Jobs jobs(request.jobs.size());
   std::iota(jobs.begin(), jobs.end(), 0);
   return jobs;
+}
+
+std::vector<int> distinct_sizes(int least, int most) {
+  constexpr int steps_in_a_size = 32;
+  std::vector<int> sizes;
+  for (int size = least; size < most; size += std::max(1, size / steps_in_a_size)) sizes.push_back(size);
+  if (least <= most) sizes.push_back(most);
+  return sizes;
 }
 
 std::vector<int> sample_sizes(int least, int most, int count) {

@@ -22,6 +22,9 @@ namespace pacer {
 
 [[nodiscard]] Offer::Jobs all_jobs(const PlanProblem& request);
 
+/// Every size from `least` to `most`, but that large ones, which hardly differ, are about 3% apart.
+[[nodiscard]] std::vector<int> distinct_sizes(int least, int most);
+
 /// Up to `count` sizes from `least` to `most`, evenly spaced on a logarithmic axis.
 [[nodiscard]] std::vector<int> sample_sizes(int least, int most, int count);
 

@@ -1,5 +1,7 @@
 #include "target/engines.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
@@ -40,6 +42,11 @@ void find_local_programs(Site& site, Deployment deployment, const Environment& e
   if (site.hadoop_conf.empty() && !conf.empty()) site.hadoop_conf = environment.absolute(conf);
 }
 
+std::string name_of_query(const SparkCommand& spark) {
+  return fmt::format("spark-sql #{:06x}",
+                     stable_hash(without_changing_digits(spark.setting("-e").value_or(""))) >> 8);
+}
+
 }  // namespace
 
 Application application_of(const std::vector<std::string>& command, const Environment& environment) {
@@ -50,16 +57,18 @@ Application application_of(const std::vector<std::string>& command, const Enviro
     std::tie(path, main) = hadoop_application(command);
   } else {
     const SparkCommand spark{command};
-    path = spark.application().empty() ? "spark-sql" : spark.application();
+    path = spark.application().empty() ? name_of_query(spark) : spark.application();
     main = spark.main_class().value_or("");
-    if (const auto named = spark.setting("spark.app.name")) application.name = job_name_of(*named);
+    const std::string named = spark.setting("spark.app.name").value_or("");
+    if (!is_default_name(named)) application.name = job_name_of(named);
   }
   // A URL's password and query are left out, since this is stored.
   const std::filesystem::path written = path.substr(0, path.find('?'));
   const std::filesystem::path file =
       contains(path, "://") ? written.filename() : environment.absolute(written);
   application.key = file.lexically_normal().string() + " " + main;
-  application.first_name = job_name_of(main.empty() ? file.filename().string() : main);
+  const std::string title = main.empty() ? file.filename().string() : main;
+  application.first_name = title.starts_with("spark-sql #") ? title : job_name_of(title);
   return application;
 }
 
@@ -137,8 +146,9 @@ NodeFit fit_on_node(const Target& target, Deployment deployment, const std::vect
   Scheduler scheduler = Scheduler::Standalone;
   if (deployment == Deployment::SparkOnYarn)
     scheduler = is<OwnCluster>(target.site.topology) ? Scheduler::OwnYarn : Scheduler::SiteYarn;
+  if (is<EmrMachines>(target.machines)) scheduler = Scheduler::EmrYarn;
   const SparkCommand spark = spark_command_for(target, command, environment);
-  ExecutorShape shape = executor_shape(spark, sizing, scheduler);
+  SizedExecutor shape = executor_shape(spark, sizing, scheduler);
   // Told nothing, a standalone executor takes the cores of whichever node it is on.
   if (scheduler == Scheduler::Standalone && !shape.chosen.contains("spark.executor.cores") &&
       !spark.setting("spark.executor.cores"))

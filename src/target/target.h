@@ -21,8 +21,9 @@ struct Target {
   int most_nodes = 100'000;
   int bundled_nodes = 0;
   Seconds minimum_charge{};
-  std::optional<std::string> architecture;  ///< This and the next, where the user names none.
+  std::optional<std::string> architecture;  ///< This and the next two, where the user names none.
   std::optional<double> surcharge;
+  std::string region;  ///< Whose prices apply; may be empty.
 
   Seconds boot{120};  ///< Until past runs tell.
   Seconds poll{2};

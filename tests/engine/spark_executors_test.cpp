@@ -13,7 +13,7 @@ const InstanceType eight_by_32 = {.name = "m5.2xlarge", .vcpus = 8, .memory_gib 
 
 SparkCommand submitting(const std::string& line) { return SparkCommand{split("spark-submit " + line, ' ')}; }
 
-ExecutorShape shape_of_line(const std::string& line, Scheduler scheduler, int logged_slots = 0,
+SizedExecutor shape_of_line(const std::string& line, Scheduler scheduler, int logged_slots = 0,
                             const InstanceType& node = eight_by_32) {
   return executor_shape(submitting(line), {.node = node, .part = node, .logged_slots = logged_slots},
                         scheduler);
@@ -43,7 +43,7 @@ TEST(ExecutorShape, KeepsWhatTheOwnerSetAndFillsTheNodeWithTheRest) {
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.line);
-    const ExecutorShape shape = shape_of_line(c.line, c.scheduler, c.logged_slots);
+    const SizedExecutor shape = shape_of_line(c.line, c.scheduler, c.logged_slots);
     EXPECT_EQ(shape.cores, c.cores);
     EXPECT_EQ(shape.heap_mb, c.heap_mb);
     EXPECT_EQ(shape.slots_on(eight_by_32), c.slots);

@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "plan/suitable_types.h"
 #include "support/generators.h"
 #include "support/jobs.h"
 
@@ -128,14 +129,13 @@ TEST(Plan, HillClimbStopsAtTheFirstSizeOnTimeAndAtTheLimit) {
 
 TEST(Plan, LeavesOutTypesThatCannotHoldAnExecutor) {
   Trace trace = *test::logged(test::two_stages(8, 1, 1, 1)).trace;
-  trace.settings["spark.executor.memory"] = "6g";
+  trace.settings["spark.executor.memory"] = "12g";
   Batch batch;
   batch.add("big", {run_of(trace, "")});
-  Catalog catalog = test::catalog();
-  catalog.types[1].memory_gib = 64;
-  const auto types = suitable_types(catalog, batch.request.jobs, {});
-  ASSERT_EQ(types.size(), 1U);
+  const auto types = suitable_types(test::catalog(), batch.request.jobs, {});
+  ASSERT_EQ(types.size(), 2U);
   EXPECT_EQ(types[0].name, "large");
+  EXPECT_EQ(batch.request.jobs[0].slots_per_node(types[0]), 2);
 }
 
 RC_GTEST_PROP(Plan, PruningGivesTheExhaustiveAnswerOnAnyNumberOfThreads, ()) {

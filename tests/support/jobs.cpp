@@ -53,9 +53,10 @@ PastRun row(const std::string& type, int nodes, double runtime_s, std::optional<
 }
 
 Catalog catalog() {
-  return {{{.name = "small", .vcpus = 2, .memory_gib = 8, .price_per_hour = 0.1, .priced = true},
-           {.name = "large", .vcpus = 8, .memory_gib = 32, .price_per_hour = 0.4, .priced = true},
-           {.name = "huge", .vcpus = 32, .memory_gib = 128, .price_per_hour = 1.7, .priced = true}}};
+  return {
+      {{.name = "small", .vcpus = 2, .memory_gib = 8, .price_per_hour = 0.1, .cost_unit = usual_currency},
+       {.name = "large", .vcpus = 8, .memory_gib = 32, .price_per_hour = 0.4, .cost_unit = usual_currency},
+       {.name = "huge", .vcpus = 32, .memory_gib = 128, .price_per_hour = 1.7, .cost_unit = usual_currency}}};
 }
 
 Predictor fitted(std::vector<PastRun> runs, double confidence, const std::string& model) {
