@@ -1,11 +1,12 @@
 #include "control/policy.h"
 
+#include "plan/search.h"
+
 namespace pacer {
 
 Setup PolicyInputs::setup_at(int nodes) const {
   const Experience& experience = predictor->experience();
-  Setup setup = experience.setup_for(
-      {.type = spec.type, .nodes = nodes, .input_mb = question.input_mb, .parameters = question.parameters});
+  Setup setup = experience.setup_for(question.on(spec.type, nodes));
   setup.slots = nodes * spec.slots_per_node;
   return setup;
 }
@@ -14,7 +15,7 @@ int PolicyInputs::median_size() const {
   if (predictor == nullptr) return spec.min_nodes;
   int fastest = spec.min_nodes;
   Seconds least = Seconds::max();
-  for (int nodes = spec.min_nodes; nodes <= spec.max_nodes; ++nodes) {
+  for (const int nodes : distinct_sizes(spec.min_nodes, spec.max_nodes)) {
     const Seconds time = predictor->forecast(setup_at(nodes)).time;
     if (spec.boot + time <= spec.deadline) return nodes;
     // More nodes must be clearly faster.

@@ -11,8 +11,8 @@ namespace {
 Seconds kept_for(int rank, const Decision& decision, Seconds now, Seconds left) {
   if (!decision.intent) return left;
   const std::vector<PlannedSize>& sizes = decision.intent->sizes;
-  const auto below =
-      std::find_if(sizes.begin() + 1, sizes.end(), [&](const PlannedSize& size) { return size.nodes < rank; });
+  const auto below = std::find_if(sizes.begin() + 1, sizes.end(),
+                                  [&](const PlannedSize& size) { return size.nodes < rank; });
   return below == sizes.end() ? left : std::clamp(below->at - now, Seconds{}, left);
 }
 

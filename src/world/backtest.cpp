@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include <atomic>
+
 #include "control/registry.h"
 #include "core/errors.h"
 #include "core/statistics.h"
@@ -54,10 +56,13 @@ PlayedTrial play_trial(const TrialDrawer& drawer, uint64_t seed, const std::vect
 }
 
 std::vector<PolicyScore> backtest(const TrialDrawer& drawer, const std::vector<std::string>& policies,
-                                  int trials, uint64_t seed) {
+                                  int trials, uint64_t seed,
+                                  const std::function<void(size_t done, size_t total)>& progress) {
+  std::atomic<size_t> done = 0;
   std::vector<PlayedTrial> played(trials);
   tbb::parallel_for(0, trials, [&](int index) {
     played[index] = play_trial(drawer, seed * trials_per_seed + index, policies);
+    if (progress) progress(++done, played.size());
   });
   std::vector<const PlayedTrial*> all;
   std::map<std::string, std::vector<const PlayedTrial*>> by_weather;

@@ -40,8 +40,8 @@ struct PlayedTrial {
                                      const std::vector<std::string>& policies);
 
 /// Plays that many, on all cores; the scores do not depend on how many there are.
-[[nodiscard]] std::vector<PolicyScore> backtest(const TrialDrawer& drawer,
-                                                const std::vector<std::string>& policies, int trials,
-                                                uint64_t seed);
+[[nodiscard]] std::vector<PolicyScore> backtest(
+    const TrialDrawer& drawer, const std::vector<std::string>& policies, int trials, uint64_t seed,
+    const std::function<void(size_t done, size_t total)>& progress = {});
 
 }  // namespace pacer

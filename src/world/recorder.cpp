@@ -1,5 +1,7 @@
 #include "world/recorder.h"
 
+#include <utility>
+
 #include "core/statistics.h"
 
 namespace pacer {
@@ -20,15 +22,29 @@ void Recorder::remove_node(int node, double at_s, bool lost) {
   if (executor.removed_s) return;
   executor.removed_s = at_s;
   executor.lost = lost;
-  for (Stage& stage : trace_.stages) {
-    trace_.tasks_failed += static_cast<long>(
-        std::erase_if(stage.running, [&](const RunningTask& task) { return task.executor == node; }));
+  for (const Stage& stage : trace_.stages) {
+    for (size_t place = stage.running.size(); place-- > 0;) {
+      if (stage.running[place].executor != node) continue;
+      take_off(stage.id, static_cast<int>(stage.running[place].id));
+      ++trace_.tasks_failed;
+    }
   }
+}
+
+RunningTask Recorder::take_off(int stage, int task) {
+  std::vector<RunningTask>& running = trace_.stages[positions_[stage]].running;
+  std::vector<int>& places = places_[stage];
+  const RunningTask taken = std::exchange(running[places[task]], running.back());
+  places[running.back().id] = places[task];
+  places[task] = -1;
+  running.pop_back();
+  return taken;
 }
 
 void Recorder::declare(int stage) {
   const StageWork& work = workload_.stages[stage];
   positions_[stage] = count_of(trace_.stages);
+  places_[stage].assign(work.tasks.count(), -1);
   Stage& declared = trace_.stages.emplace_back(Stage{
       .id = stage, .name = work.name, .kind = work.kind, .task_count = work.tasks.count(), .sql = work.sql});
   for (const int input : work.inputs) declared.parents.push_back(positions_[input]);
@@ -55,20 +71,20 @@ void Recorder::stage_ended(int stage, double at_s) { trace_.stages[positions_[st
 
 void Recorder::task_started(int stage, int task, int node, double at_s) {
   std::vector<RunningTask>& running = trace_.stages[positions_[stage]].running;
-  std::erase_if(running, [&](const RunningTask& earlier) { return earlier.id == task; });
+  if (places_[stage][task] >= 0) take_off(stage, task);
+  places_[stage][task] = count_of(running);
   running.push_back({task, node, at_s});
 }
 
 void Recorder::task_ended(int stage, int task, int node, double at_s) {
   const StageWork& work = workload_.stages[stage];
   Stage& shown = trace_.stages[positions_[stage]];
-  const auto running = std::ranges::find(shown.running, task, &RunningTask::id);
+  const RunningTask running = take_off(stage, task);
   shown.tasks.push_back({.partition = task,
                          .executor = node,
-                         .start_s = static_cast<float>(running->start_s),
-                         .duration_s = static_cast<float>(at_s - running->start_s),
+                         .start_s = static_cast<float>(running.start_s),
+                         .duration_s = static_cast<float>(at_s - running.start_s),
                          .read_mb = static_cast<float>(work.read_mb_per_task)});
-  shown.running.erase(running);
   (work.partitioning == Partitioning::FollowsInput ? shown.totals.input_mb : shown.totals.shuffle_read_mb) +=
       work.read_mb_per_task;
   ++trace_.tasks_succeeded;

@@ -9,7 +9,7 @@ namespace pacer {
 /// Writes a simulation down as an engine's log would show it. The simulator's nodes are its executors.
 class Recorder : public SimulationListener {
  public:
-  explicit Recorder(const Workload& workload) : workload_(workload), positions_(workload.stages.size(), -1) {}
+  explicit Recorder(const Workload& workload) : workload_(workload), positions_(workload.stages.size(), -1), places_(workload.stages.size()) {}
 
   [[nodiscard]] Trace& trace() { return trace_; }
 
@@ -29,10 +29,12 @@ class Recorder : public SimulationListener {
 
  private:
   void declare(int stage);
+  RunningTask take_off(int stage, int task);
   [[nodiscard]] bool is_in_a_declared_job(int stage) const;
 
   const Workload& workload_;
   std::vector<int> positions_;
+  std::vector<std::vector<int>> places_;  ///< By stage and task: where it is among the running, or -1.
   Trace trace_;
 };
 

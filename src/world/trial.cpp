@@ -4,6 +4,7 @@
 
 #include "core/errors.h"
 #include "core/statistics.h"
+#include "plan/search.h"
 #include "sim/makespan.h"
 #include "sim/profile.h"
 #include "world/dice.h"
@@ -42,7 +43,8 @@ PastRun noisy_copy(const PastRun& run, uint64_t seed) {
     stage.totals = original.totals;
     // Else a task that is long for its data would seem to have waited for a crowded disk.
     const std::vector<Task> original_tasks = first_attempts(original);
-    for (Task& task : stage.tasks) task.read_mb = original_tasks[task.partition].read_mb;
+    for (Task& task : stage.tasks)
+      task.read_mb = original_tasks[task.partition * original_tasks.size() / stage.tasks.size()].read_mb;
     stage.cached_mb = original.cached_mb;
     if (position.contains(original.cache_source)) stage.cache_source = position[original.cache_source];
   }
@@ -83,12 +85,14 @@ Weather draw_rough_weather(Dice& dice, Seconds from, Seconds to) {
   return {.name = "other input", .input = dice.between(0.5, 2)};
 }
 
-std::optional<TrialResult> cheapest_fixed(const Trial& trial, bool any_will_do) {
+std::optional<TrialResult> cheapest_among(const std::vector<int>& sizes, const Trial& trial,
+                                          bool any_will_do) {
   const RunSpec& spec = trial.inputs.spec;
   const Workload workload = with_input(trial.scenario.truth, trial.scenario.weather.input);
   std::optional<TrialResult> best;
   PolicyInputs inputs = trial.inputs;
-  for (int nodes = spec.min_nodes; nodes <= spec.max_nodes && !(best && any_will_do); ++nodes) {
+  for (const int nodes : sizes) {
+    if (best && any_will_do) break;
     // A calm replay after the quickest boot, less a tenth for a luckier order of tasks, rules most sizes out.
     const Seconds at_best =
         0.7 * spec.boot +
@@ -146,9 +150,18 @@ TrialResult run_trial(const Trial& trial, const Policy& policy) {
               bounds.empty() ? std::nullopt : std::optional{static_cast<double>(held) / count_of(bounds)}};
 }
 
-std::optional<TrialResult> hindsight(const Trial& trial) { return cheapest_fixed(trial, false); }
+std::optional<TrialResult> hindsight(const Trial& trial) {
+  const RunSpec& spec = trial.inputs.spec;
+  return cheapest_among(distinct_sizes(spec.min_nodes, spec.max_nodes), trial, false);
+}
 
-bool can_be_met(const Trial& trial) { return cheapest_fixed(trial, true).has_value(); }
+bool can_be_met(const Trial& trial) {
+  const RunSpec& spec = trial.inputs.spec;
+  std::vector<int> sizes = distinct_sizes(spec.min_nodes, spec.max_nodes);
+  // Deadlines are drawn for half the largest size at most, so the sizes from there on are the likeliest.
+  std::ranges::rotate(sizes, std::ranges::lower_bound(sizes, spec.max_nodes / 2));
+  return cheapest_among(sizes, trial, true).has_value();
+}
 
 TrialDrawer::TrialDrawer(const Experience& experience, const Catalog& catalog, TrialOptions options)
     : options_(std::move(options)) {
@@ -157,6 +170,9 @@ TrialDrawer::TrialDrawer(const Experience& experience, const Catalog& catalog, T
                                  .fit = {.parallelism_follows_cluster = false}};
   for (int index = count_of(runs) - 1; index >= 0 && count_of(hidden_) < most_hidden_runs; --index) {
     if (!runs[index].trace) continue;
+    // Costs are averaged over the trials, so all must have one unit.
+    const std::string& unit = experience.configuration_of(runs[index]).setup.type.cost_unit;
+    if (!hidden_.empty() && unit != cost_unit()) continue;
     Hidden hidden{.truth = workload_of(*runs[index].trace),
                   .setup = experience.configuration_of(runs[index]).setup};
     hidden.setup.input_mb = runs[index].input_mb;
@@ -164,6 +180,7 @@ TrialDrawer::TrialDrawer(const Experience& experience, const Catalog& catalog, T
     // Every policy runs the same command, so no stage's task count follows its choice of size.
     for (StageWork& stage : hidden.truth.stages) {
       if (stage.partitioning == Partitioning::FollowsCluster) stage.partitioning = Partitioning::Fixed;
+      stage.splitting = {};
     }
     hidden.max_nodes = options_.max_nodes.value_or(std::max(least_max_nodes, useful_nodes(hidden.truth)));
     for (int copy = 0; copy < (runs.size() == 1 ? copies_of_a_lone_run : 1); ++copy) {

@@ -71,6 +71,8 @@ class TrialDrawer {
   /// Throws InputError if the job has no log.
   TrialDrawer(const Experience& experience, const Catalog& catalog, TrialOptions options);
 
+  [[nodiscard]] const std::string& cost_unit() const { return hidden_.front().setup.type.cost_unit; }
+
   /// Depends on the seed alone. It may be one that no size can meet.
   [[nodiscard]] Trial draw(uint64_t seed, int attempt) const;
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
+#include <unordered_map>
 
 #include "cluster/backoff.h"
 #include "cluster/rented/machine_ledger.h"
@@ -70,8 +70,8 @@ class Fleet {
   Options options_;
   MachineLedger ledger_;
   Seconds started_;
-  std::map<std::string, Machine> listed_;
-  std::map<std::string, Seconds> listed_at_;
+  std::unordered_map<std::string, Machine> listed_;
+  std::unordered_map<std::string, Seconds> listed_at_;
   Seconds renewed_at_{};
   // Each kind of call has its own, so that one which keeps failing cannot hold up a release.
   Backoff listing_;

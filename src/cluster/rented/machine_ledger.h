@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "control/policy.h"
@@ -95,7 +96,7 @@ class MachineLedger {
   void drop_released();
 
   std::vector<RentedMachine> machines_;
-  std::map<std::string, size_t> positions_;
+  std::unordered_map<std::string, size_t> positions_;
   std::map<PastWorker, int> dropped_;
   std::vector<PlacedOrder> open_orders_;
   std::map<std::string, PlacedOrder> orders_;  ///< By token, as is the next.

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <unordered_set>
 
 #include "cluster/rented/fleet.h"
 #include "cluster/rented/options.h"
@@ -52,8 +52,8 @@ class Membership {
   Engine& engine_;
   Troubles& troubles_;
   const RentedOptions& options_;
-  std::set<std::string> admitted_;
-  std::set<std::string> told_to_drain_;
+  std::unordered_set<std::string> admitted_;
+  std::unordered_set<std::string> told_to_drain_;
   std::map<std::string, Seconds> idle_since_;  ///< Of draining workers.
   int failed_joins_ = 0;                       ///< In a row.
   Seconds last_failure_at_{};

@@ -48,7 +48,7 @@ Expectation expect(const PolicyInputs& inputs, int nodes) {
   Expectation expectation{.work_s = parallel_s * setup.slots,
                           .serial_s = here.time.count() - parallel_s,
                           .doubt = inputs.predictor->spread(setup),
-                          .is_input_announced = inputs.question.input_mb.has_value()};
+                          .is_input_announced = inputs.question.tells_the_input()};
   expectation.scatter = std::max(expectation.scatter, inputs.predictor->experience().scatter().first / 2);
   if (auto rehearsal = inputs.predictor->rehearsal(setup)) {
     expectation.workload = std::move(rehearsal->workload);

@@ -21,11 +21,13 @@ class Fixed : public Policy {
 
 int planned_size(const PolicyInputs& inputs) {
   const RunSpec& spec = inputs.spec;
-  const PlanProblem request{
-      .jobs = {{.predictor = inputs.predictor, .question = inputs.question}},
-      .goal = {.deadline = spec.deadline, .budget = spec.budget},
-      .market = {
-          .min_nodes = spec.min_nodes, .max_nodes = spec.max_nodes, .boot = spec.boot, .bill = spec.bill}};
+  const PlanProblem request{.jobs = {{.predictor = inputs.predictor, .question = inputs.question}},
+                            .goal = {.deadline = spec.deadline, .budget = spec.budget},
+                            .market = {.min_nodes = spec.min_nodes,
+                                       .max_nodes = spec.max_nodes,
+                                       .boot = spec.boot,
+                                       .bill = spec.bill},
+                            .tries_every_size = false};
   Offer offer{request, spec.type};
   const auto best = best_size(offer, {0}, request.goal, SearchMethod::Pruned);
   return best ? best->cluster.nodes : spec.max_nodes;

@@ -27,8 +27,11 @@ struct Record {
 /// slow, an executor that is new has only slow tasks to show, and the others' earlier ones must not count.
 std::optional<double> peers_since(double since_s, int executor, const std::vector<Reading>& readings,
                                   const std::vector<double>& stage_slowdown) {
+  // Each slow executor asks, so on a large cluster a sample must do.
+  constexpr size_t most_sampled = 2000;
   std::vector<double> ratios;
-  for (const Reading& reading : readings) {
+  for (size_t index = 0; index < readings.size(); index += 1 + readings.size() / most_sampled) {
+    const Reading& reading = readings[index];
     if (reading.executor == executor || reading.start_s + reading.taken_s / 2 < since_s) continue;
     const double ratio = ratio_of(reading, stage_slowdown);
     if (tells_a_speed(reading, ratio)) ratios.push_back(ratio);
