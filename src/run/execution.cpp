@@ -11,6 +11,7 @@
 #include "core/errors.h"
 #include "core/text.h"
 #include "run/handover.h"
+#include "run/script_names.h"
 #include "session/climate.h"
 #include "session/learning.h"
 #include "session/rental.h"
@@ -35,7 +36,8 @@ RunRecord new_record(const RunRequest& request, const ClusterLaunch& launch) {
           .policy = launch.policy,
           .instance_type = launch.spec.type.name,
           .started_at = request.started_at,
-          .deadline = launch.jobs.back().deadline};
+          .deadline = launch.jobs.back().deadline,
+          .cost_unit = launch.spec.type.cost_unit};
 }
 
 class Execution {
@@ -206,9 +208,9 @@ class Execution {
       estimate_fixed(report_, trace, spec, report.ended);
     if (report.outcome == Outcome::Failed) trace.outcome = Outcome::Failed;
     if (!job.unnamed_application.empty()) {
-      report.name = job_name_of(trace.name);
+      report.name = is_default_name(trace.name) ? job.planned.name : job_name_of(trace.name);
       session_.record().job = report.name;
-      store.history().remember_job_of(job.unnamed_application, report.name);
+      remember_script(store.history(), job.unnamed_application, report.name);
     }
     report.flaw = learn(store, session_.record(), std::move(trace), job.planned, report.name, flaw);
   }

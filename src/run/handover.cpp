@@ -30,7 +30,9 @@ Handover written(const InstanceType& type) {
           {"spot_price", maybe(type.spot_price_per_hour)},
           {"disk_gb", type.local_disk_gb},
           {"architecture", type.architecture},
-          {"priced", type.priced}};
+          {"priced", type.is_priced()},
+          {"cost_unit", type.cost_unit},
+          {"gpus", maybe(type.gpus)}};
 }
 
 InstanceType type_from(const Handover& type) {
@@ -41,7 +43,8 @@ InstanceType type_from(const Handover& type) {
           maybe_number(type.at("spot_price")),
           type.at("disk_gb"),
           type.at("architecture"),
-          type.at("priced")};
+          type.value("cost_unit", type.at("priced").get<bool>() ? usual_currency : node_hours),
+          maybe_number(type.value("gpus", Handover{}))};
 }
 
 Handover written(const RunSpec& spec) {
@@ -139,6 +142,7 @@ std::string handover_of(const ClusterLaunch& launch, size_t index) {
                   {"job", job.name},
                   {"application", scheduled.job.unnamed_application},
                   {"input_mb", maybe(job.question.input_mb)},
+                  {"input_factor", maybe(job.question.input_factor)},
                   {"parameters", job.question.parameters},
                   {"steer_to_s", scheduled.steer_to.count()},
                   {"deadline_s", scheduled.deadline.count()}}
@@ -148,7 +152,8 @@ std::string handover_of(const ClusterLaunch& launch, size_t index) {
 ClusterLaunch launch_from(const RunRecord& record, const FindTarget& find_target) {
   const Handover saved = Handover::parse(record.handover);
   const Question question{.input_mb = maybe_number(saved.at("input_mb")),
-                          .parameters = saved.at("parameters")};
+                          .parameters = saved.at("parameters"),
+                          .input_factor = maybe_number(saved.value("input_factor", Handover{}))};
   const ScheduledJob job{.job = {.planned = {.name = saved.at("job"), .question = question},
                                  .unnamed_application = saved.at("application")},
                          .steer_to = Seconds{saved.at("steer_to_s").get<double>()},

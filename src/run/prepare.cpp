@@ -7,6 +7,7 @@
 #include "control/registry.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "run/script_names.h"
 #include "session/climate.h"
 #include "session/target_market.h"
 #include "target/command_checks.h"
@@ -16,12 +17,10 @@ namespace {
 
 constexpr Seconds shutdown_time{1.5};
 
-/// An application names itself only once it runs, so the store remembers the name that each script or class
-/// took.
 KnownJob job_of_command(const RunRequest& request, Fitter& fitter, Services& services) {
   const Application application = application_of(request.command, services.environment());
   std::optional<std::string> name = request.job ? request.job : application.name;
-  if (!name) name = services.store().history().job_of(application.key);
+  if (!name) name = job_of_script(services.store().history(), application.key);
 
   KnownJob job{.planned = {.name = name.value_or(application.first_name),
                            .question = question_of(request.input, services.environment())},
@@ -96,7 +95,7 @@ void say_what_is_assumed(const KnownJob& job, Reporter& reporter) {
         fmt::format("'{}' has no history, so there is no promise yet: pacer sizes it from the work that it "
                     "shows, and learns from it",
                     job.planned.name));
-  } else if (!input_mb) {
+  } else if (!job.planned.question.tells_the_input()) {
     const auto& last_mb = job.predictor->experience().latest().input_mb;
     reporter.note(fmt::format("assuming the last run's input{}; --input or --input-path tells tonight's",
                               last_mb ? " of " + format_size(*last_mb) : ""));
@@ -137,7 +136,7 @@ class Preparation {
         services_(services),
         policy_(request.policy ? policy_kind(*request.policy) : policy_kinds().front()),
         wanted_(with_defaults_of(request.target, request.market)),
-        prices_(wanted_.prices) {
+        prices_(wanted_.prices, services.reporter()) {
     const Target& target = request.target;
     if (target.only_type && prices_.catalog().find(target.only_type->name) == nullptr)
       prices_.catalog().types.push_back(*target.only_type);
@@ -204,12 +203,18 @@ class Preparation {
   RunPlan plan_from_history() {
     const std::optional<InstanceType>& only_type = request_.target.only_type;
     Market offered = market_;
-    offered.types = only_type ? std::vector{*only_type} : types_for(wanted_, prices_.catalog(), jobs_);
+    for (KnownJob& job : jobs_) {
+      // Any type that can be rented can run the YARN that pacer starts.
+      job.planned.platform = is<EmrMachines>(request_.target.machines) ? Platform::Emr : Platform::Standalone;
+      job.planned.slots_by_command = slots_by_command_of(job);
+    }
+    offered.types = only_type ? std::vector{*only_type}
+                              : choose_types(wanted_, prices_.catalog(), planned_of(jobs_)).types;
     offered.types = rented_by(request_.target, offered.types, wanted_, services_.reporter());
     // If none holds the executors, the launch says why.
     const auto is_too_small = [&](const InstanceType& type) {
-      return !std::ranges::all_of(
-          jobs_, [&](const KnownJob& job) { return holds(type, job, sizing_for(job, type, {})); });
+      return std::ranges::any_of(
+          jobs_, [&](const KnownJob& job) { return job.planned.slots_by_command(type) == 0; });
     };
     if (!std::ranges::all_of(offered.types, is_too_small)) std::erase_if(offered.types, is_too_small);
     if (wanted_.nodes && !policy_.resizes) offered.min_nodes = offered.max_nodes = *wanted_.nodes;
@@ -241,6 +246,19 @@ class Preparation {
     return {.clusters = {std::move(launch)}};
   }
 
+  /// Worked out at once for every type, since a search asks often and from several threads.
+  [[nodiscard]] std::function<int(const InstanceType&)> slots_by_command_of(const KnownJob& job) {
+    const std::optional<InstanceType>& only_type = request_.target.only_type;
+    std::map<std::string, int> slots;
+    for (const InstanceType& type : only_type ? std::vector{*only_type} : prices_.catalog().types)
+      slots[type.name] = slots_on(type, job, sizing_for(job, type, {}));
+    return [slots = std::make_shared<const std::map<std::string, int>>(std::move(slots))](
+               const InstanceType& type) {
+      const auto found = slots->find(type.name);
+      return found == slots->end() ? 0 : found->second;
+    };
+  }
+
   /// Executors that pacer sizes fit every type that the user named.
   [[nodiscard]] ExecutorSizing sizing_for(const KnownJob& job, const InstanceType& type,
                                           std::vector<InstanceType> fallbacks) const {
@@ -259,12 +277,13 @@ class Preparation {
                        type);
   }
 
-  [[nodiscard]] bool holds(const InstanceType& type, const KnownJob& job,
-                           const ExecutorSizing& sizing) const {
+  /// Zero if no executor fits.
+  [[nodiscard]] int slots_on(const InstanceType& type, const KnownJob& job,
+                             const ExecutorSizing& sizing) const {
     try {
-      return fit_of(type, job, sizing).slots > 0;
+      return fit_of(type, job, sizing).slots;
     } catch (const InputError&) {
-      return false;
+      return 0;
     }
   }
 
@@ -283,7 +302,7 @@ class Preparation {
     }
     for (const ScheduledJob& scheduled : schedule)
       std::erase_if(fallbacks, [&](const InstanceType& other) {
-        return !holds(other, scheduled.job, scheduled.sizing);
+        return slots_on(other, scheduled.job, scheduled.sizing) == 0;
       });
     const NodeFit largest = std::ranges::max(
         fits, {}, [&](const NodeFit& fit) { return fit.containers.per_node(type) * fit.containers.each_mb; });

@@ -1,5 +1,6 @@
 #include "run/result.h"
 
+#include "plan/search.h"
 #include "sim/profile.h"
 #include "sim/simulator.h"
 
@@ -8,7 +9,7 @@ namespace pacer {
 void estimate_fixed(ClusterReport& report, const Trace& trace, const RunSpec& spec, Seconds ended) {
   const Workload workload = workload_of(trace);
   const Seconds outside = ended - Seconds{trace.end_s};
-  for (int nodes = spec.min_nodes; nodes <= spec.max_nodes; ++nodes) {
+  for (const int nodes : distinct_sizes(spec.min_nodes, spec.max_nodes)) {
     const Capacity capacity{nodes * spec.slots_per_node, workload.shape.storage_mb_per_slot};
     const Seconds time = outside + Seconds{replay_s(workload, capacity)};
     const FixedEstimate fixed{nodes, time, spec.bill.cost(spec.type, nodes, time)};

@@ -2,18 +2,24 @@
 
 #include <algorithm>
 
+#include "core/input_size.h"
+
 namespace pacer {
 namespace {
 
-/// Sizes that users declare and those that logs count can differ, as with pruned columns, so a job's history
-/// keeps to the measure of its last run.
-std::optional<double> input_to_store(const PastRun& run, const PlannedJob& job) {
-  if (job.question.input_mb || job.predictor == nullptr)
-    return job.question.input_mb ? job.question.input_mb : run.input_mb;
+/// A run that was not told its input keeps what its log shows, if that can be set beside the earlier runs'.
+/// Else it is taken to have had what it was planned for.
+void settle_input(PastRun& run, const PlannedJob& job) {
+  if (job.question.input_mb) {
+    run.input_mb = job.question.input_mb;
+    run.input_measure = InputMeasure::Given;
+    return;
+  }
+  if (job.predictor == nullptr) return;
   const PastRun& last = job.predictor->experience().runs().back();
-  if (!last.input_mb) return run.input_mb;
-  const double last_read_mb = last.trace ? input_mb_of(*last.trace) : 0;
-  return run.input_mb && last_read_mb > 0 ? *last.input_mb * *run.input_mb / last_read_mb : *last.input_mb;
+  if (!last.input_mb || (run.input_mb && last.trace && input_mb_by(run.input_measure, *last.trace))) return;
+  run.input_mb = *last.input_mb * job.question.input_factor.value_or(1);
+  run.input_measure = last.trace ? last.input_measure : InputMeasure::Given;
 }
 
 }  // namespace
@@ -26,7 +32,7 @@ std::string learn(Store& store, const RunRecord& record, Trace trace, const Plan
   PastRun run = run_of(std::move(trace), "run " + record.id);
   if (run.flaw.empty()) run.flaw = ran_on_workers ? flaw : "it set its own master, and used no worker";
   run.job = name;
-  run.input_mb = input_to_store(run, job);
+  settle_input(run, job);
   run.parameters = job.question.parameters;
   if (job.predictor != nullptr)
     run.parameters.merge(Parameters{job.predictor->experience().runs().back().parameters});

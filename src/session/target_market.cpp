@@ -8,6 +8,7 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/variant.h"
+#include "history/regions.h"
 #include "io/patience.h"
 #include "runtime/ledger.h"
 
@@ -39,7 +40,21 @@ Seconds wait_for_application(const std::vector<Entry>& entries, Seconds began) {
 MarketRequest with_defaults_of(const Target& target, MarketRequest request) {
   if (!request.architecture) request.architecture = target.architecture;
   if (!request.bill.surcharge) request.bill.surcharge = target.surcharge;
+  if (request.prices.region.empty() && is_region(target.region)) request.prices.region = target.region;
   return request;
+}
+
+Venue venue_of(const Target& target) {
+  const bool is_own = is<OwnCluster>(target.site.topology) || is<ExistingSpark>(target.site.topology);
+  const Platform yarn = is<EmrMachines>(target.machines) ? Platform::Emr : Platform::Yarn;
+  return {.platform = is_own ? Platform::Standalone : yarn,
+          .only_type = target.only_type,
+          .minimum_charge = target.minimum_charge,
+          .least_nodes = std::max(1, target.bundled_nodes),
+          .most_nodes = target.most_nodes,
+          .boot = [target](Services& services, const std::string& job, bool is_spot) {
+            return learned_boot_times(services.store().run_log(), target, job, is_spot).boot;
+          }};
 }
 
 Market fitted_to(const Target& target, Market market, const std::function<int()>& count_nodes_there) {

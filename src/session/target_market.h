@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advise/pricing.h"
+#include "advise/venue.h"
 #include "target/target.h"
 
 namespace pacer {
@@ -17,6 +18,8 @@ inline constexpr int usual_max_nodes = 8;
 
 /// The request, with what the target supplies for options that the user leaves out.
 [[nodiscard]] MarketRequest with_defaults_of(const Target& target, MarketRequest request);
+
+[[nodiscard]] Venue venue_of(const Target& target);
 
 /// The market, held to what the target can give on top of the nodes that are there. Those are counted only
 /// if it matters.

@@ -18,6 +18,7 @@ void Webhook::post(const std::string& event, const RunRecord& run, const std::st
                                {"elapsed_s", run.elapsed.count()},
                                {"deadline_s", run.deadline.count()},
                                {"cost", run.cost},
+                               {"cost_unit", run.cost_unit},
                                {"text", fmt::format("pacer: {}: {}", run.job, text)}};
   const Request request{.url = url_,
                         .patience = Seconds{3},
