@@ -32,17 +32,18 @@ class OwnSize : public Policy {
 /// began with that one.
 std::string key_of_first_application(const std::string& name) { return "the drivers from " + name; }
 
+Platform platform_of_manager(const std::string& manager) {
+  if (manager == "standalone") return Platform::Standalone;
+  if (manager == "kubernetes") return Platform::Kubernetes;
+  return manager == "yarn" ? Platform::Yarn : Platform::Unknown;
+}
+
 std::string verdict_in_words(const JobReport& job) {
   if (job.outcome != Outcome::Succeeded) return job.failure;
   return job.on_time() ? "finished on time" : "finished late";
 }
 
 }  // namespace
-
-bool is_default_name(const std::string& application) {
-  return application.empty() || application == "pyspark-shell" || application == "PySparkShell" ||
-         application == "Spark shell" || application.starts_with("SparkSQL::");
-}
 
 RunRecord attached_record(std::string id, const AttachTerms& terms, const AttachedJob& job,
                           UnixTime started_at, const std::string& proof) {
@@ -53,7 +54,8 @@ RunRecord attached_record(std::string id, const AttachTerms& terms, const Attach
           .instance_type = "",
           .started_at = started_at,
           .deadline = job.deadline,
-          .handover = attached_handover(proof)};
+          .handover = attached_handover(proof),
+          .cost_unit = terms.tariff.unit};
 }
 
 AttachedRun::AttachedRun(const AttachTerms& terms, AttachedJob job, RunRecord record,
@@ -203,6 +205,7 @@ std::string AttachedRun::name_to_keep() {
 void AttachedRun::learn_from(Trace& trace, JobReport& job) {
   const Turn turn;
   if (job.outcome == Outcome::Failed) trace.outcome = Outcome::Failed;
+  trace.origin.platform = platform_of_manager(drivers_.status()->manager);
   if (has_a_gap_) trace.damage = "pacer did not see all of it";
   if (job.outcome == Outcome::Succeeded) job.name = session_.record().job = name_to_keep();
   job.flaw = learn(session_.services().store(), session_.record(), trace, known_.planned, job.name);
@@ -224,7 +227,7 @@ AttachedResult AttachedRun::conclude(const JobEnding& ending) {
   RunRecord& record = session_.record();
   record.elapsed = ending.at;
   AttachedResult result{.report = {.run_id = record.id,
-                                   .type = {.priced = terms_.tariff.priced},
+                                   .type = {.cost_unit = terms_.tariff.unit},
                                    .jobs = {{.name = record.job,
                                              .outcome = ending.outcome,
                                              .failure = ending.failure,

@@ -73,9 +73,6 @@ class AttachedRun {
   bool has_a_gap_ = false;
 };
 
-/// As Spark names an application whose code does not.
-[[nodiscard]] bool is_default_name(const std::string& application);
-
 /// The record with which such a run starts. `proof` is what a driver must show to have it taken over.
 [[nodiscard]] RunRecord attached_record(std::string id, const AttachTerms& terms, const AttachedJob& job,
                                         UnixTime started_at, const std::string& proof);

@@ -57,7 +57,7 @@ void ServedRun::end(const JobEnding& ending) {
   const std::string verdict = job.on_time() ? "finished on time" : "finished late";
   note(fmt::format("{}: {} of {}, for {}", ending.outcome == Outcome::Succeeded ? verdict : ending.failure,
                    format_duration(job.ended), format_duration(job.deadline),
-                   cost_in_words(report.usage.cost, tariff_)));
+                   format_cost(report.usage.cost, tariff_.unit)));
   std::error_code absent;
   std::filesystem::remove(spool_path_, absent);
 }

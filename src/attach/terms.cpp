@@ -77,7 +77,7 @@ int slots_for(const KnownJob& job, const DriverStatus& driver) {
 InstanceType executor_type(const KnownJob& job, const Tariff& tariff, const Reservation& reserved) {
   InstanceType type = job.predictor ? job.predictor->experience().latest().type : InstanceType{};
   type.price_per_hour = tariff.per_hour(reserved);
-  type.priced = tariff.priced;
+  type.cost_unit = tariff.unit;
   return type;
 }
 

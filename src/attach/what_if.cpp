@@ -42,16 +42,12 @@ SteeredEstimate if_steered(const Trace& trace, PolicyInputs inputs, const Tariff
   return {result.finish + outside, result.cost, result.met};
 }
 
-std::string cost_in_words(double cost, const Tariff& tariff) {
-  return format_money(cost) + (tariff.priced ? "" : " core-hours");
-}
-
 std::string in_words(const SteeredEstimate& estimate, double real_cost, const Tariff& tariff) {
   const double saving = 1 - estimate.cost / real_cost;
   const std::string gain = saving >= least_saving_claimed ? fmt::format("{:.0f}%", 100 * saving) : "nothing";
   return fmt::format("estimate: steering would have saved {}. The job would have ended {} after {}, for {}",
                      gain, estimate.on_time ? "on time" : "late", format_duration(estimate.time),
-                     cost_in_words(estimate.cost, tariff));
+                     format_cost(estimate.cost, tariff.unit));
 }
 
 }  // namespace pacer

@@ -21,7 +21,4 @@ struct SteeredEstimate {
 
 [[nodiscard]] std::string in_words(const SteeredEstimate& estimate, double real_cost, const Tariff& tariff);
 
-/// An amount, with its unit if that is not money.
-[[nodiscard]] std::string cost_in_words(double cost, const Tariff& tariff);
-
 }  // namespace pacer

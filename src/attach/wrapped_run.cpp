@@ -49,14 +49,12 @@ AttachedJob job_in(const WrapRequest& request, const Services& services) {
           .command_name = name_of_command(request.command)};
 }
 
-/// No driver reports in a dry run. Its log tells the executors' heap, and no overhead.
+/// No driver reports in a dry run.
 DriverStatus as_last_logged(const KnownJob& job) {
   const PastRun* log = job.predictor->experience().exemplar();
   if (log == nullptr) return {};
-  const auto heap = log->trace->settings.find("spark.executor.memory");
-  const auto heap_mb = heap == log->trace->settings.end() ? std::nullopt : parse_size_mb(heap->second);
-  return {.executor_memory_gib = heap_mb.value_or(mb_per_gib) / mb_per_gib,
-          .task_cpus = std::max(1.0, log->trace->number_setting("spark.task.cpus").value_or(1))};
+  const ExecutorShape shape = shape_set_in(*log->trace);
+  return {.executor_memory_gib = shape.container_mb() / 1024.0, .task_cpus = 1.0 * shape.cores_per_task};
 }
 
 std::string id_for(const WrapRequest& request, Services& services) {
@@ -172,7 +170,7 @@ std::optional<Planned> plan_attached(const WrapRequest& request, Services& servi
                      .upper = forecast.upper + spec.exit_lag,
                      .cost = spec.bill.cost(spec.type, nodes, forecast.time)};
     plan.cluster.type = {
-        .name = "executors", .price_per_hour = spec.type.price_per_hour, .priced = spec.type.priced};
+        .name = "executors", .price_per_hour = spec.type.price_per_hour, .cost_unit = spec.type.cost_unit};
     return plan;
   };
   std::vector<ClusterPlan> plans;
@@ -186,7 +184,7 @@ std::optional<Planned> plan_attached(const WrapRequest& request, Services& servi
                             .obstacle = best.upper <= request.deadline ? "" : "the most executors allowed"},
                  .goal = {.deadline = request.deadline},
                  .confidence = terms.modelling.confidence,
-                 .spark_flags = {{}}};
+                 .settings = {{}}};
 }
 
 }  // namespace pacer

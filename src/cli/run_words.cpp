@@ -38,7 +38,7 @@ std::string sizes_in_words(const std::vector<SizeChange>& decisions) {
 std::vector<std::string> estimate_lines(const ClusterReport& cluster, const std::string& node) {
   const auto fixed_in_words = [&](const FixedEstimate& fixed) {
     return fmt::format("{} would have taken {} and cost {}", counted(fixed.nodes, node),
-                       format_duration(fixed.time), format_money(fixed.cost));
+                       format_duration(fixed.time), format_cost(fixed.cost, cluster.type.cost_unit));
   };
   const std::optional<FixedEstimate>& cheapest = cluster.cheapest_fixed;
   const std::optional<FixedEstimate>& largest = cluster.largest_fixed;

@@ -19,7 +19,7 @@ ExitStatus show_attached_plan(const Planned& planned, const WrapRequest& request
   print_line(fmt::format("  {}: {}, at most {} ({}), cost {} with the driver",
                          counted(plan.cluster.nodes, "executor"), format_duration(plan.time),
                          format_duration(plan.upper), percent(planned.confidence),
-                         cost_in_words(plan.cost, request.terms.tariff)));
+                         format_cost(plan.cost, request.terms.tariff.unit)));
   return planned.advice.feasible ? Done : NoPlan;
 }
 
@@ -47,7 +47,7 @@ void say_how_it_went(const AttachedResult& result, const AttachRequest& request,
   std::vector<std::string> lines = verdict_lines(report.jobs.front());
   lines.push_back(fmt::format("  Run {}: {} executors, cost {}.", report.run_id,
                               sizes_in_words(report.decisions),
-                              cost_in_words(report.usage.cost, request.wrap.terms.tariff)));
+                              format_cost(report.usage.cost, request.wrap.terms.tariff.unit)));
   std::ranges::move(estimate_lines(report, "executor"), std::back_inserter(lines));
   terminal.note(join(lines, "\n"));
 }

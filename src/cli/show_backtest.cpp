@@ -13,8 +13,8 @@ namespace {
 void print_scores(const Backtested& result) {
   const auto ideal = std::ranges::find(result.scores, hindsight_name, &PolicyScore::policy);
   const bool compared = ideal != result.scores.end();
-  Rows rows = {
-      {"policy", "met", "95% interval", "cost", compared ? "/ hindsight" : "", "late by", "resizes"}};
+  Rows rows = {{"policy", "met", "95% interval", "cost, " + result.cost_unit, compared ? "/ hindsight" : "",
+                "late by", "resizes"}};
   Rows weather = {{"met, by weather"}};
   for (const auto& [name, score] : result.scores.front().by_weather)
     weather.front().push_back(fmt::format("{} ({})", name, score.trials));
@@ -54,13 +54,15 @@ void show_trial(const Console& console, const PlayedTrial& trial, const std::vec
                     {"cost", result.cost},
                     {"decisions", json_of(result.decisions)}});
     rows.push_back({policies[i], format_duration(result.finish), "",
-                    fmt::format("{}, cost {}", result.met ? "on time" : "late", format_money(result.cost))});
+                    fmt::format("{}, cost {}", result.met ? "on time" : "late",
+                                format_cost(result.cost, trial.spec.type.cost_unit))});
     for (const SizeChange& decision : result.decisions)
       rows.push_back({"", format_duration(decision.at), std::to_string(decision.nodes), decision.reason});
   }
   if (console.output.json) {
     return print_json({{"seed", trial.seed},
                        {"weather", weather.name},
+                       {"cost_unit", trial.spec.type.cost_unit},
                        {"deadline_s", trial.spec.deadline.count()},
                        {"boot_s", trial.spec.boot.count()},
                        {"policies", list}});
@@ -90,7 +92,7 @@ ExitStatus answer(const BacktestRequest& request, Console& console) {
     console.terminal.warn(std::string{"the dashboard will not show this backtest: "} + error.what());
   }
   Chart chart{.title = result.job + ": deadlines met against cost",
-              .x_name = "mean cost",
+              .x_name = "mean cost, " + result.cost_unit,
               .y_name = "deadlines met",
               .format_x = format_money,
               .format_y = percent};

@@ -110,6 +110,7 @@ ExitStatus answer(const HoldRequest& request, Console& console) {
                 {"breach_share", mean(breaches)},
                 {"node_seconds", held.node_time.count()},
                 {"cost", record.cost},
+                {"cost_unit", record.cost_unit},
                 {"decisions", json_of(held.decisions)}});
   } else {
     print_line(fmt::format(

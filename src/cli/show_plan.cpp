@@ -17,7 +17,7 @@ std::string in_words(const FixedCluster& cluster) {
 std::string for_a_shell(std::vector<std::string> words) {
   for (std::string& word : words) {
     const bool plain = std::ranges::all_of(word, [](unsigned char letter) {
-      return std::isalnum(letter) != 0 || contains("-.,=", std::string(1, static_cast<char>(letter)));
+      return std::isalnum(letter) != 0 || contains("-.,=_", std::string(1, static_cast<char>(letter)));
     });
     if (!plain) word = shell_quoted(word);
   }
@@ -27,7 +27,7 @@ std::string for_a_shell(std::vector<std::string> words) {
 Chart frontier_chart(const Planned& planned) {
   Chart chart{.title = "Cost against time",
               .x_name = "time at the bound",
-              .y_name = "cost",
+              .y_name = "cost, " + planned.advice.plan.cost_unit(),
               .format_x = [](double time_s) { return format_duration(Seconds{time_s}); },
               .format_y = format_money,
               .joined = true};
@@ -50,7 +50,7 @@ void print_choice(const Planned& planned) {
     print_line(fmt::format("  {}{}: {}, at most {} ({}), cost {}; {}", in_words(part.cluster),
                            part.reducers ? fmt::format(" with {}", counted(*part.reducers, "reducer")) : "",
                            format_duration(part.time), format_duration(part.upper),
-                           percent(planned.confidence), format_money(part.cost),
+                           percent(planned.confidence), format_cost(part.cost, advice.plan.cost_unit()),
                            part.seen ? "it has run on exactly this" : "extrapolated from other runs"));
     if (part.jobs.size() > 1 || advice.plan.clusters.size() > 1)
       print_line("    in this order: " + join(part.jobs));
@@ -60,21 +60,22 @@ void print_choice(const Planned& planned) {
   const auto& last = advice.last_cluster;
   if (!last || !advice.feasible || in_words(last->cluster) == in_words(advice.plan.clusters.front().cluster))
     return;
-  const bool comparable = last->cluster.type.priced == advice.plan.clusters.front().cluster.type.priced;
+  const bool comparable = last->cluster.type.cost_unit == advice.plan.cost_unit();
   const double saving = 1 - advice.plan.cost() / last->cost;
   print_line(fmt::format("  It last ran on {}, which would take {}{}{}.", in_words(last->cluster),
                          format_duration(last->time), last->excess > 1 ? " (not safely on time)" : "",
-                         comparable ? fmt::format(" and cost {}: this is {} {}", format_money(last->cost),
+                         comparable ? fmt::format(" and cost {}: this is {} {}",
+                                                  format_cost(last->cost, advice.plan.cost_unit()),
                                                   percent(std::abs(saving)), saving >= 0 ? "less" : "more")
                                     : ""));
 }
 
-void print_schedule(const SteeredPlan& steered) {
+void print_schedule(const SteeredPlan& steered, const std::string& unit) {
   const char* verdict = steered.saving >= 0 ? "less than" : "more than";
   print_line();
   print_line(fmt::format(
       "Steered by 'pacer run', if nothing surprises it: {}, cost {}, which is {} {} the fixed size.",
-      format_duration(steered.finish.time), format_money(steered.intent.cost),
+      format_duration(steered.finish.time), format_cost(steered.intent.cost, unit),
       percent(std::abs(steered.saving)), verdict));
   Rows rows = {{"from", "nodes"}};
   for (const PlannedSize& size : steered.intent.sizes)
@@ -85,7 +86,8 @@ void print_schedule(const SteeredPlan& steered) {
 
 void print_alternatives(const Planned& planned) {
   if (planned.advice.alternatives.empty()) return;
-  Rows rows = {{"type", "nodes", "vCPUs", "memory", "time", "bound", "cost", ""}};
+  Rows rows = {
+      {"type", "nodes", "vCPUs", "memory", "time", "bound", "cost, " + planned.advice.plan.cost_unit(), ""}};
   for (const Plan& plan : planned.advice.alternatives) {
     const ClusterPlan& part = plan.clusters.front();
     const InstanceType& type = part.cluster.type;
@@ -102,11 +104,14 @@ void print_settings(const Planned& planned) {
   std::vector<std::string> lines;
   for (size_t i = 0; i < planned.advice.plan.clusters.size(); ++i) {
     const ClusterPlan& part = planned.advice.plan.clusters[i];
-    if (!planned.spark_flags[i].empty())
-      lines.push_back("spark-submit " + for_a_shell(planned.spark_flags[i]));
+    const SettingsToPaste& settings = planned.settings[i];
+    if (const Json cluster = json_of_databricks(part, planned); !cluster.is_null())
+      lines.push_back(text_of(cluster, -1));
+    else if (!settings.spark_flags.empty())
+      lines.push_back("spark-submit " + for_a_shell(settings.spark_flags));
     if (part.reducers) lines.push_back(fmt::format("-Dmapreduce.job.reduces={}", *part.reducers));
-    if (const auto groups = emr_groups_of(part, planned.market.bill); !groups.empty())
-      lines.push_back("aws emr create-cluster --instance-groups " + for_a_shell(groups));
+    if (!settings.emr_groups.empty())
+      lines.push_back("aws emr create-cluster --instance-groups " + for_a_shell(settings.emr_groups));
   }
   if (lines.empty()) return;
   print_line();
@@ -127,8 +132,9 @@ ExitStatus show_plan(const Planned& planned, const Console& console) {
     return advice.feasible ? Done : NoPlan;
   }
   const Goal& goal = planned.goal;
-  const std::string wish = (goal.deadline ? " by " + format_duration(*goal.deadline) : "") +
-                           (goal.budget ? " within a budget of " + format_money(*goal.budget) : "");
+  const std::string wish =
+      (goal.deadline ? " by " + format_duration(*goal.deadline) : "") +
+      (goal.budget ? " within a budget of " + format_cost(*goal.budget, advice.plan.cost_unit()) : "");
   if (planned.starts_late)
     print_line("A deadline has already passed. About the fastest that the limits allow:");
   else if (advice.feasible)
@@ -136,7 +142,7 @@ ExitStatus show_plan(const Planned& planned, const Console& console) {
   else
     print_line(fmt::format("No cluster can finish{}, because of {}. The nearest:", wish, advice.obstacle));
   print_choice(planned);
-  if (planned.steered) print_schedule(*planned.steered);
+  if (planned.steered) print_schedule(*planned.steered, advice.plan.cost_unit());
   print_alternatives(planned);
   if (chart.points.size() > 2) {
     print_line();

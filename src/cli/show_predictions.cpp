@@ -46,7 +46,8 @@ ExitStatus answer(const PredictRequest& request, Console& console) {
   print_table(rows, "lrrrrrl");
   if (const auto& next = result.next_run) {
     print_line(fmt::format("One run on {} (cost {}) would narrow the widest bound to about +{}.",
-                           in_words(next->setup), format_money(next->cost), percent(next->width_after)));
+                           in_words(next->setup), format_cost(next->cost, next->setup.type.cost_unit),
+                           percent(next->width_after)));
   }
   return Done;
 }

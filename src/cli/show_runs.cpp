@@ -15,9 +15,9 @@ void print_cluster(const ClusterReport& cluster) {
   for (const JobReport& job : cluster.jobs) {
     for (const std::string& line : verdict_lines(job)) print_line(line);
   }
-  print_line(fmt::format("  Run {}: {} nodes, cost {}{}. All machines are released.", cluster.run_id,
-                         sizes_in_words(cluster.decisions), format_money(cluster.usage.cost),
-                         cluster.type.priced ? "" : " node-hours"));
+  print_line(fmt::format("  Run {}: {} nodes, cost {}. All machines are released.", cluster.run_id,
+                         sizes_in_words(cluster.decisions),
+                         format_cost(cluster.usage.cost, cluster.type.cost_unit)));
   if (const std::optional<CoreUse>& cores = cluster.cores) {
     print_line(fmt::format(
         "  It reserved {:.0f} core-seconds, {} of its workers' cores. Estimate: uncapped, it would have held "
@@ -51,7 +51,7 @@ ExitStatus show_unstarted(const RunRequest& request, const RunPlan& plan, const 
     console.terminal.note(
         fmt::format("at its largest until the deadline, that would cost {}. This is no cap: a late job is "
                     "never stopped, replaced machines are paid for too, and --budget only stops growth",
-                    format_money(cost_at_the_limit(plan))));
+                    format_cost(cost_at_the_limit(plan), plan.clusters.front().spec.type.cost_unit)));
   }
   if (!plan.planned) {
     if (console.output.json) print_json(document_of(plan));
@@ -65,10 +65,10 @@ ExitStatus show_unstarted(const RunRequest& request, const RunPlan& plan, const 
 
 void say_the_plan(const Planned& planned, Reporter& reporter) {
   for (const ClusterPlan& part : planned.advice.plan.clusters) {
-    reporter.note(fmt::format("the plan: {} of {} would take {}, at most {} ({}), and cost {}",
-                              counted(part.cluster.nodes, "node"), part.cluster.type.label(),
-                              format_duration(part.time), format_duration(part.upper),
-                              percent(planned.confidence), format_money(part.cost)));
+    reporter.note(fmt::format(
+        "the plan: {} of {} would take {}, at most {} ({}), and cost {}", counted(part.cluster.nodes, "node"),
+        part.cluster.type.label(), format_duration(part.time), format_duration(part.upper),
+        percent(planned.confidence), format_cost(part.cost, part.cluster.type.cost_unit)));
   }
 }
 
@@ -127,7 +127,7 @@ ExitStatus answer(const ListRunsRequest& request, Console& console) {
     rows.push_back({record.id, shortened(record.job, 30), record.target, format_time(record.started_at),
                     verdict_on(record), record.elapsed > Seconds{} ? format_duration(record.elapsed) : "",
                     record.deadline != Seconds{} ? format_duration(record.deadline) : "",
-                    format_money(record.cost)});
+                    format_cost(record.cost, record.cost_unit)});
     if (record.state == RunState::Crashed && !is_attached(record))
       console.terminal.warn(
           fmt::format("run {0} may have left machines; take it over with 'pacer resume {0}', or release them "

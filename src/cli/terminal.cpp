@@ -116,10 +116,10 @@ void Terminal::snapshot(const Snapshot& snapshot, const RunSpec& spec) {
 
   std::string finish = decision.finish ? format_duration(decision.finish->time) : "?";
   if (decision.finish && decision.is_guess) finish += " or later (no history)";
-  show_live_line(
-      fmt::format("{} {:3.0f}% | {} | ends {} of {} | cost {} | {}", now, 100 * decision.progress, nodes,
-                  finish, format_duration(spec.deadline), format_money(snapshot.cost), reason),
-      snapshot.now, job_line_every);
+  show_live_line(fmt::format("{} {:3.0f}% | {} | ends {} of {} | cost {} | {}", now, 100 * decision.progress,
+                             nodes, finish, format_duration(spec.deadline),
+                             format_cost(snapshot.cost, spec.type.cost_unit), reason),
+                 snapshot.now, job_line_every);
 }
 
 void Terminal::job_output(std::string_view text, bool is_error) {

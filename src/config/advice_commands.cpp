@@ -3,8 +3,10 @@
 #include "config/common_options.h"
 #include "config/readers.h"
 #include "config/scenario.h"
+#include "config/targets.h"
 #include "config/workload.h"
 #include "core/text.h"
+#include "session/target_market.h"
 
 namespace pacer {
 namespace {
@@ -49,7 +51,7 @@ ParsedCommand read_predict(Form& form, const RawRequest& /*raw*/) {
   return {std::move(request)};
 }
 
-ParsedCommand read_plan(Form& form, const RawRequest& /*raw*/) {
+ParsedCommand read_plan(Form& form, const RawRequest& raw) {
   const UsualMarket& usual = PlanRequest::usual;
   PlanRequest request{.sources = read_sources(form)};
   if (const auto file = form.option("workload", "PATH", "A batch of jobs, in TOML").text())
@@ -65,10 +67,19 @@ ParsedCommand read_plan(Form& form, const RawRequest& /*raw*/) {
       .into(market.max_nodes);
   form.option("nodes", "N", "Exactly this many workers").count().into(market.nodes);
   form.option("boot", "DURATION",
-              fmt::format("From ordering a cluster to the job's start ({})", format_duration(usual.boot)))
+              fmt::format("From ordering a cluster to the job's start (the platform's, else {})",
+                          format_duration(usual.boot)))
       .duration()
       .into(market.boot);
   request.search = read_search(form);
+  // A pacer.toml's `on` is for the commands that start something.
+  const Field on = form.option("on", "TARGET",
+                               "Plan with this target's types, boot and fee (those of the log's platform)");
+  if (on.is_on_command_line()) {
+    const Target target = target_named(*on.text(), raw);
+    market = with_defaults_of(target, market);
+    request.venue = venue_of(target);
+  }
   return {std::move(request), {.plot = form.option("plot", "PATH", "Write cost against time as SVG").text()}};
 }
 

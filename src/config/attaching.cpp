@@ -1,5 +1,6 @@
 #include "config/attaching.h"
 
+#include "config/common_options.h"
 #include "core/text.h"
 
 namespace pacer {
@@ -44,14 +45,15 @@ Tariff read_tariff(Form& form) {
                   "An hour of one core of a driver or executor; with no prices, cost is in core-hours")
           .positive();
   const auto gib = form.option("gib-price", "MONEY", "An hour of one GiB of their memory").positive();
+  const std::string currency = read_currency(form.option("currency", "CODE", "That of those prices (USD)"));
   if (!core && !gib) return {};
-  return {.core_price = core.value_or(0), .gib_price = gib.value_or(0), .priced = true};
+  return {.core_price = core.value_or(0), .gib_price = gib.value_or(0), .unit = currency};
 }
 
 void refuse_attach_options(const Settings& given) {
-  refuse_on_command_line(given,
-                         {"core-price", "gib-price", "listen", "port", "tls-cert", "tls-key", "no-tls"},
-                         "it is only for a cluster that is not pacer's", "add --attach, or leave it out");
+  refuse_on_command_line(
+      given, {"core-price", "gib-price", "currency", "listen", "port", "tls-cert", "tls-key", "no-tls"},
+      "it is only for a cluster that is not pacer's", "add --attach, or leave it out");
 }
 
 AttachRequest read_attachment(Form& form, const RunRequest& run, const Settings& given) {
@@ -99,9 +101,11 @@ AttachedJob job_of_driver(const DriverSettings& settings, const std::string& app
   if (job.name->empty()) job.name = job_name_of(application);
 
   if (trim(settings.input).empty()) return job;
-  Settings input;
-  input.set("input", {{settings.input}, "spark.pacer.input"});
-  job.question.input_mb = input.size_mb("input");
+  Settings given;
+  given.set("input", {{settings.input}, "spark.pacer.input"});
+  Form form{given};
+  const JobInput input = read_job_input(form);
+  job.question = {.input_mb = input.size_mb, .input_factor = input.factor};
   return job;
 }
 

@@ -13,7 +13,33 @@ constexpr double least_confidence = 0.5;
 constexpr double most_confidence = 0.9999;
 constexpr double largest_parameter = 1e30;
 
+/// Nothing if it is not written as one, like `2x`.
+std::optional<double> read_factor(const Field& field) {
+  constexpr double largest_factor = 1e6;
+  const std::string text = lower(field.trimmed().value_or(""));
+  if (!text.ends_with('x')) return std::nullopt;
+  const std::optional<double> factor = parse_number(trim(text.substr(0, text.size() - 1)));
+  if (!factor || *factor < 1 / largest_factor || *factor > largest_factor)
+    field.reject(fmt::format("'{}' is not a factor above zero", text), "write it like 2x or 0.5x");
+  return factor;
+}
+
+std::optional<std::string> read_architecture(Form& form) {
+  const auto word =
+      form.option("arch", "ARCH", "x86_64, arm64 or any (the one that the job ran on)").trimmed();
+  if (!word) return std::nullopt;
+  if (lower(*word) == any_architecture) return any_architecture;
+  const std::string known = architecture_named(*word);
+  return known.empty() ? lower(*word) : known;
+}
+
 }  // namespace
+
+std::string read_currency(const Field& field) {
+  const std::optional<std::string> currency = currency_named(field.text().value_or(usual_currency));
+  if (!currency) field.reject("it is no currency's code", "write three letters, like EUR");
+  return *currency;
+}
 
 ColumnNames read_columns(Form& form) {
   std::vector<std::string> mappings;
@@ -51,14 +77,15 @@ Parameters read_parameters(Form& form, const std::string& help) {
 
 JobInput read_job_input(Form& form) {
   JobInput input;
-  form.option("input", "SIZE", "The input's size, such as 500MB or 2GiB (the last run's)")
-      .size_mb()
-      .into(input.size_mb);
+  const Field size = form.option(
+      "input", "SIZE", "The input's size, such as 500MB, or 2x for twice the last run's (the last run's)");
+  input.factor = read_factor(size);
+  if (!input.factor) size.size_mb().into(input.size_mb);
   form.option("input-path", "PATH", "Files, folders or globs whose size is the input's")
       .words()
       .into(input.paths);
   input.parameters = read_parameters(form, "One of the job's own parameters");
-  if (input.size_mb && input.paths)
+  if (size.is_given() && input.paths)
     input.paths.reject("the input's size is given too", "give either input or input-path");
   return input;
 }
@@ -119,11 +146,11 @@ BillRequest read_whole_bill(Form& form, const std::string& usual_minimum) {
 
 MarketRequest read_market(Form& form, const std::string& usual_minimum) {
   MarketRequest market;
-  const auto one_type = form.option("type", "TYPE", "Only this instance type").list();
-  form.option("types", "A,B", "Only these types").list().into(market.types);
+  const auto one_type = form.option("type", "TYPE", "Only this instance type").names();
+  form.option("types", "A,B", "Only these types").names().into(market.types);
   one_type.into(market.types);
   form.option("families", "A,B", "Only these families, such as m5,r6g").list().into(market.families);
-  form.option("arch", "ARCH", "Only x86_64 or arm64").text().into(market.architecture);
+  market.architecture = read_architecture(form);
   form.option("vcpu-quota", "N", "The most vCPUs in one cluster, with its master")
       .positive()
       .into(market.vcpu_quota);

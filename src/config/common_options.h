@@ -19,6 +19,7 @@ template <class Kinds>
   return text;
 }
 
+[[nodiscard]] std::string read_currency(const Field& field);
 [[nodiscard]] ColumnNames read_columns(Form& form);
 [[nodiscard]] Sources read_sources(Form& form);
 [[nodiscard]] Parameters read_parameters(Form& form, const std::string& help);

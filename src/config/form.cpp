@@ -45,6 +45,15 @@ Answer<std::vector<std::string>> Field::list() const {
   return answer(is_given() ? std::optional{given_.list(name())} : std::nullopt);
 }
 
+Answer<std::vector<std::string>> Field::names() const {
+  kind_.shape = OptionKind::Shape::Repeated;
+  std::vector<std::string> items;
+  for (const std::string& item : split(join(given_.words(name()), ","), ',')) {
+    if (!trim(item).empty() && std::ranges::count(items, trim(item)) == 0) items.emplace_back(trim(item));
+  }
+  return answer(is_given() ? std::optional{std::move(items)} : std::nullopt);
+}
+
 Answer<std::vector<int>> Field::counts() const {
   std::vector<int> values = given_.counts(name());
   return answer(values.empty() ? std::nullopt : std::optional{std::move(values)});

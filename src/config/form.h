@@ -95,6 +95,8 @@ class Field {
   [[nodiscard]] Answer<std::vector<std::string>> words() const;
   /// Those words split at commas, in lower case.
   [[nodiscard]] Answer<std::vector<std::string>> list() const;
+  /// The same in their own case, each once.
+  [[nodiscard]] Answer<std::vector<std::string>> names() const;
   [[nodiscard]] Answer<int> count(int least = 1, int most = 100'000) const {
     return answer(given_.count(name(), least, most));
   }

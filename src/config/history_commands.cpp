@@ -46,6 +46,9 @@ ParsedCommand read_import(Form& form, const RawRequest& raw) {
   ImportRequest request{.locations = raw.arguments};
   form.option("job", "NAME", "The name to keep the runs under (each one's own)").text().into(request.job);
   form.option("type", "TYPE", "The instance type that they ran on").text().into(request.type);
+  form.option("input", "SIZE", "The size of their input (what each log shows)")
+      .size_mb()
+      .into(request.input_mb);
   request.parameters = read_parameters(form, "One of the job's own parameters in these runs");
   request.columns = read_columns(form);
   return {std::move(request)};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "config/common_options.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "io/files.h"
@@ -35,13 +36,8 @@ std::string required_key(const TargetReading& reading, const std::string& name, 
   return value;
 }
 
-/// As a list or with commas, and in their own case.
 std::vector<std::string> items_of(const Field& field) {
-  std::vector<std::string> items;
-  for (const std::string& item : split(join(field.words().value_or(std::vector<std::string>{}), ","), ',')) {
-    if (!trim(item).empty() && std::ranges::count(items, trim(item)) == 0) items.emplace_back(trim(item));
-  }
-  return items;
+  return field.names().value_or(std::vector<std::string>{});
 }
 
 /// As an absolute path; empty if none is named.
@@ -99,17 +95,19 @@ Aws read_aws(const TargetReading& reading) {
   return aws;
 }
 
-void rent_from_price_list(const TargetReading& reading, Target& target) {
+void rent_from_price_list(const TargetReading& reading, const Aws& aws, Target& target) {
+  target.region = aws.region();
   target.minimum_charge = Seconds{60};
   target.architecture = optional_key(reading, "arch", "x86_64");
 }
 
 InstanceType own_type(const TargetReading& reading, const std::string& name, std::optional<int> cores) {
   const auto price = reading.keys.key("price-per-hour").positive();
+  const std::string currency = read_currency(reading.keys.key("currency"));
   return {.name = name,
           .vcpus = 1.0 * cores.value_or(1),
           .price_per_hour = price.value_or(1),
-          .priced = price.has_value()};
+          .cost_unit = price ? currency : node_hours};
 }
 
 /// Workers of another size or cap are another type, so that their times are not mixed up.
@@ -170,7 +168,7 @@ void read_ec2(const TargetReading& reading, Target& target) {
   const Aws aws = read_aws(reading);
   if (reading.keys.key("install-s3").flag().value_or(true)) options.boot.s3_region = aws.region();
   remote.boot_wait = options.boot.takes_time() ? BootWait::Script : BootWait::CloudInit;
-  rent_from_price_list(reading, target);
+  rent_from_price_list(reading, aws, target);
   target.machines = Ec2Machines{aws, options, remote};
   target.boot = usual_boot_with(options.boot);
 }
@@ -206,12 +204,13 @@ void read_emr(const TargetReading& reading, Target& target) {
       .fleets = reading.keys.key("fleets").is_set(),
       .public_address = has_public_address(reading),
       .idle_timeout = target.lease};
-  rent_from_price_list(reading, target);
-  target.machines = EmrMachines{read_aws(reading), options, read_remote(reading, "hadoop")};
+  const Aws aws = read_aws(reading);
+  rent_from_price_list(reading, aws, target);
+  target.machines = EmrMachines{aws, options, read_remote(reading, "hadoop")};
   target.site.topology = ManagedYarn{target.site.resource_managers()};
-  target.surcharge = 0.25;
+  target.surcharge = terms_of(Platform::Emr)->fee;
   target.bundled_nodes = is_new ? options.core_nodes : 0;
-  target.boot = Seconds{is_new ? 420.0 : 210.0};
+  target.boot = is_new ? terms_of(Platform::Emr)->boot : Seconds{210};
   target.poll = Seconds{10};  // EMR throttles quickly.
   target.join_timeout = Seconds{1500};
 }

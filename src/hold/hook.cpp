@@ -58,7 +58,8 @@ RunRecord hook_record(const HookRequest& request, const RunSpec& spec) {
           .target = request.target.name,
           .policy = "forecast",
           .instance_type = spec.type.name,
-          .started_at = request.started_at};
+          .started_at = request.started_at,
+          .cost_unit = spec.type.cost_unit};
 }
 
 /// Ends the loop when one job's run is cancelled. The loop itself stops only for the hook's.
@@ -92,7 +93,7 @@ class HookDaemon::Steering {
         services_(services.for_another_thread(services.reporter())),
         webhook_(request.webhook, services.reporter()),
         site_(site_for(request.target, Deployment::MapReduce, services.environment())),
-        prices_(request.market.prices),
+        prices_(request.market.prices, services_.reporter()),
         market_(hook_market(request, prices_, services_)),
         spec_(hook_spec(request, market_)),
         session_(services, user, crashed_or(hook_record(request, spec_), services_)),

@@ -13,7 +13,8 @@ RunRecord record_for_job(const RunRecord& hook, const std::string& job, Seconds 
           .policy = hook.policy,
           .instance_type = hook.instance_type,
           .started_at = hook.started_at + came_at.count(),
-          .deadline = deadline};
+          .deadline = deadline,
+          .cost_unit = hook.cost_unit};
 }
 
 }  // namespace

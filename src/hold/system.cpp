@@ -19,7 +19,7 @@ SystemSize size_of(const SystemRequest& request, Reporter& reporter) {
   const int found = nodes_there(target);
   const int start = std::max(found, wanted.nodes.value_or(*wanted.min_nodes));
 
-  PriceList prices{wanted.prices};
+  PriceList prices{wanted.prices, reporter};
   const UsualMarket usual{std::max(usual_max_nodes, 2 * start), target.boot, target.minimum_charge};
   const Market market = fitted_to(target, market_of(wanted, usual, prices, reporter), [&] { return found; });
   return {.spec = {.min_nodes = market.min_nodes,
@@ -84,6 +84,7 @@ std::unique_ptr<SharedSystem> open_system(const SystemRequest& request, RunRecor
   activity.id = new_run_id();
   activity.target = name_of(request);
   activity.instance_type = size.spec.type.name;
+  activity.cost_unit = size.spec.type.cost_unit;
   activity.started_at = request.started_at;
   if (*request.advises_only) activity.job += " (advice)";
   RunRecord record = crashed_or(std::move(activity), services);

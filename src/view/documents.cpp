@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/input_size.h"
 #include "core/text.h"
 
 namespace pacer {
@@ -17,12 +18,14 @@ Json json_of_plan(const Plan& plan) {
                         {"time_s", part.time.count()},
                         {"upper_s", part.upper.count()},
                         {"cost", part.cost},
+                        {"cost_unit", part.cluster.type.cost_unit},
                         {"seen", part.seen}});
   }
   return {{"clusters", clusters},
           {"time_s", plan.time().count()},
           {"upper_s", plan.upper().count()},
-          {"cost", plan.cost()}};
+          {"cost", plan.cost()},
+          {"cost_unit", plan.cost_unit()}};
 }
 
 Json json_of_score(const Score& score) {
@@ -35,7 +38,7 @@ Json json_of_score(const Score& score) {
           {"bound_held_share", or_null(score.bound_held_share)}};
 }
 
-Json json_of_schedule(const SteeredPlan& steered) {
+Json json_of_schedule(const SteeredPlan& steered, const std::string& unit) {
   Json sizes = Json::array();
   for (const PlannedSize& size : steered.intent.sizes)
     sizes.push_back({{"at_s", size.at.count()}, {"nodes", size.nodes}});
@@ -43,6 +46,7 @@ Json json_of_schedule(const SteeredPlan& steered) {
           {"time_s", steered.finish.time.count()},
           {"upper_s", steered.finish.upper.count()},
           {"cost", steered.intent.cost},
+          {"cost_unit", unit},
           {"saving_share", steered.saving}};
 }
 
@@ -78,6 +82,9 @@ Json json_of_run(const PastRun& run) {
           {"instance_type", run.instance_type},
           {"nodes", run.nodes},
           {"input_mb", or_null(run.input_mb)},
+          {"input_measure", run.input_mb && run.input_measure != InputMeasure::Unstated
+                                ? Json(name_of(run.input_measure))
+                                : Json()},
           {"parameters", run.parameters},
           {"runtime_s", run.runtime.count()},
           {"resized", run.resized},
@@ -85,38 +92,40 @@ Json json_of_run(const PastRun& run) {
           {"flaw", run.flaw}};
 }
 
-std::vector<std::string> emr_groups_of(const ClusterPlan& part, const Bill& bill) {
-  const InstanceType& type = part.cluster.type;
-  const bool is_ec2 = type.priced && contains(type.name, ".") && !type.architecture.empty();
-  if (!is_ec2) return {};
-  return {fmt::format("InstanceGroupType=MASTER,InstanceCount=1,InstanceType={}",
-                      bill.master_type.value_or(type).name),
-          fmt::format("InstanceGroupType=CORE,InstanceCount={},InstanceType={}{}", part.cluster.nodes,
-                      type.name, bill.spot ? ",BidPrice=OnDemandPrice" : "")};
+Json json_of_databricks(const ClusterPlan& part, const Planned& planned) {
+  if (planned.platform != Platform::Databricks || part.cluster.type.name.empty()) return {};
+  return {{"node_type_id", part.cluster.type.name},
+          {"num_workers", part.cluster.nodes},
+          {"driver_node_type_id", planned.market.bill.master_type.value_or(part.cluster.type).name}};
 }
 
 Json document_of(const Planned& planned) {
   const Advice& advice = planned.advice;
   Json plan = json_of_plan(advice.plan);
   for (size_t i = 0; i < advice.plan.clusters.size(); ++i) {
+    const SettingsToPaste& settings = planned.settings[i];
     plan["clusters"][i].update(
-        {{"spark_submit_flags", planned.spark_flags[i]},
-         {"emr_instance_groups", emr_groups_of(advice.plan.clusters[i], planned.market.bill)}});
+        {{"spark_submit_flags", settings.spark_flags},
+         {"emr_instance_groups", settings.emr_groups},
+         {"databricks_cluster", json_of_databricks(advice.plan.clusters[i], planned)}});
   }
   Json alternatives = Json::array();
   Json frontier = Json::array();
   for (const Plan& other : advice.alternatives) alternatives.push_back(json_of_plan(other));
   for (const ClusterPlan& point : advice.frontier) frontier.push_back(json_of_plan({{point}}));
-  return {{"feasible", advice.feasible},
-          {"obstacle", advice.feasible ? Json() : Json(advice.obstacle)},
-          {"plan", plan},
-          {"schedule", planned.steered ? json_of_schedule(*planned.steered) : Json()},
-          {"alternatives", alternatives},
-          {"last_cluster", advice.last_cluster ? json_of_plan({{*advice.last_cluster}}) : Json()},
-          {"frontier", frontier},
-          {"boot_s", planned.market.boot.count()},
-          {"confidence", planned.confidence},
-          {"notes", planned.notes}};
+  return {
+      {"feasible", advice.feasible},
+      {"obstacle", advice.feasible ? Json() : Json(advice.obstacle)},
+      {"plan", plan},
+      {"schedule", planned.steered ? json_of_schedule(*planned.steered, advice.plan.cost_unit()) : Json()},
+      {"alternatives", alternatives},
+      {"last_cluster", advice.last_cluster ? json_of_plan({{*advice.last_cluster}}) : Json()},
+      {"frontier", frontier},
+      {"platform", planned.platform == Platform::Unknown ? Json() : Json(name_of(planned.platform))},
+      {"cost_unit", advice.plan.cost_unit()},
+      {"boot_s", planned.market.boot.count()},
+      {"confidence", planned.confidence},
+      {"notes", planned.notes}};
 }
 
 Json document_of(const Predicted& predicted) {
@@ -132,7 +141,9 @@ Json document_of(const Predicted& predicted) {
   Json next_run;
   if (const std::optional<Experiment>& next = predicted.next_run) {
     next_run = json_of_setup(next->setup);
-    next_run.update({{"cost", next->cost}, {"width_after", next->width_after}});
+    next_run.update({{"cost", next->cost},
+                     {"cost_unit", next->setup.type.cost_unit},
+                     {"width_after", next->width_after}});
   }
   return {{"job", predicted.job},
           {"confidence", predicted.confidence},
@@ -177,7 +188,7 @@ Json document_of(const Backtested& backtested) {
     for (const auto& [name, score] : policy.by_weather) entry["by_weather"][name] = json_of_score(score);
     entry["missed_seeds"] = policy.missed;
   }
-  return {{"job", backtested.job}, {"policies", list}};
+  return {{"job", backtested.job}, {"cost_unit", backtested.cost_unit}, {"policies", list}};
 }
 
 std::string verdict_on(const RunRecord& record) {
@@ -199,7 +210,8 @@ Json json_of_record(const RunRecord& record) {
           {"elapsed_s", record.elapsed.count()},
           {"deadline_s", record.deadline.count()},
           {"service_time_s", record.service_time > Seconds{} ? Json(record.service_time.count()) : Json()},
-          {"cost", record.cost}};
+          {"cost", record.cost},
+          {"cost_unit", record.cost_unit.empty() ? Json() : Json(record.cost_unit)}};
 }
 
 Json document_of(const RunDetail& run) {

@@ -39,7 +39,7 @@ template <class Value>
 /// "on time", "late", or its state.
 [[nodiscard]] std::string verdict_on(const RunRecord& record);
 
-/// For `aws emr create-cluster --instance-groups`; empty for a type that is not EC2's.
-[[nodiscard]] std::vector<std::string> emr_groups_of(const ClusterPlan& part, const Bill& bill);
+/// The fields of a job cluster; null for another platform.
+[[nodiscard]] Json json_of_databricks(const ClusterPlan& part, const Planned& planned);
 
 }  // namespace pacer

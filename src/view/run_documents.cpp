@@ -27,6 +27,7 @@ Json json_of_cluster(const ClusterReport& cluster) {
   return {{"run_id", cluster.run_id},
           {"instance_type", cluster.type.name},
           {"cost", cluster.usage.cost},
+          {"cost_unit", cluster.type.cost_unit},
           {"jobs", jobs},
           {"decisions", json_of(cluster.decisions)}};
 }
@@ -45,6 +46,7 @@ Json document_of(const RunResult& result) {
           {"deadline_s", std::ranges::max(jobs, {}, &JobReport::deadline).deadline.count()},
           {"node_seconds", result.usage().node_time.count()},
           {"cost", result.usage().cost},
+          {"cost_unit", first.type.cost_unit},
           {"decisions", json_of(first.decisions)},
           {"estimates",
            {{"cheapest_fixed", json_of_fixed(first.cheapest_fixed)},

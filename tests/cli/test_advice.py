@@ -38,7 +38,6 @@ class Advice(PacerTest):
             "cheapest way",
             "It last ran on 16 x m5.large",
             "Alternatives",
-            "InstanceGroupType=CORE",
             "@",
         ):
             self.assertIn(part, text)

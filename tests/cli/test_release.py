@@ -6,6 +6,12 @@ import unittest
 from support.release import HOLD, JOB, RELEASES, ReleaseTest
 
 
+def drop_groups_that_emr_refuses(plan):
+    for cluster in plan["clusters"]:
+        if cluster["instance_type"] == "m5.large":
+            cluster["emr_instance_groups"] = []
+
+
 def without_live_scores(row):
     """Policies that steer by the live forecast get the same trials, and score as well as that forecast is."""
     if row["policy"] not in ("forecast", "threshold"):
@@ -52,6 +58,8 @@ class Release(ReleaseTest):
                 before = one["answer"]
                 if one["question"].startswith("backtest "):
                     before["policies"] = [without_live_scores(row) for row in before["policies"]]
+                if one["question"].startswith("plan "):
+                    drop_groups_that_emr_refuses(before["plan"])
                 self.assert_includes(self.answer(one["question"]), before)
 
     def runs(self, **wanted):

@@ -44,6 +44,7 @@ PATHS = (
     "/runs",
     "/holds",
 )
+ON_EMR = "m5.xlarge"  # Only a type that EMR has gets instance groups.
 KINDS = {bool: "boolean", int: "number", float: "number", str: "string"}
 
 
@@ -124,11 +125,13 @@ class Survey(ReleaseTest):
             found |= document(f"GET {path}", self.api(path))
         for run in self.api("/runs")["runs"]:
             found |= document("GET /runs/RUN", self.api(f"/runs/{run['run_id']}"))
+        plan = "/jobs/etl/plan?deadline=20m"
+        found |= document(f"GET {plan}", self.api(f"{plan}&types={ON_EMR}"))
         return found | document("POST /jobs/words/backtest", self.api("/jobs/words/backtest", {"trials": 5}))
 
     def commands(self):
         shutil.copy(FIXTURES.parents[1] / "examples/fluid-stage.toml", self.folder)
-        found = set()
+        found = document("plan", self.json(*shlex.split(COMMANDS["plan"]), "--types", ON_EMR))
         for name, words in COMMANDS.items():
             command, *rest = shlex.split(words.format(crashed_run=self.crashed_run))
             # The doctor finds fault with the crashed hold.

@@ -34,6 +34,7 @@ export interface Plan {
   time_s: number;
   upper_s: number;
   cost: number;
+  cost_unit: string | null;
 }
 
 export interface Advice {
@@ -59,6 +60,7 @@ export interface Run {
   deadline_s: number;
   service_time_s: number | null;
   cost: number;
+  cost_unit: string | null;
 }
 
 export type Sample = { at_s: number } & Partial<Record<string, number>>;
@@ -73,6 +75,7 @@ export interface RunDetail extends Run {
 
 export interface Backtest {
   job: string;
+  cost_unit?: string;
   policies: { policy: string; trials: number; met_share: number; mean_cost: number; mean_tardiness_s: number; mean_resizes: number }[];
 }
 

@@ -1,14 +1,14 @@
 import { get, jobPath, post, type Backtest, type Job } from "./api";
 import { button, element, field, fill, table, type Child } from "./dom";
-import { duration, money, percent } from "./format";
+import { cost, duration, percent } from "./format";
 import { noJobs } from "./jobs";
 
-function scores({ job, policies }: Backtest): HTMLElement {
+function scores({ job, cost_unit, policies }: Backtest): HTMLElement {
   const dearest = Math.max(...policies.map((score) => score.mean_cost));
   const bar = (share: number, text: string): HTMLElement =>
     element("span", { className: "bar" }, element("progress", { max: 1, value: share || 0, ariaHidden: "true" }), element("span", {}, text));
   const rows = policies.map((score) => [
-    score.policy, bar(score.met_share, percent(score.met_share)), bar(score.mean_cost / dearest, money(score.mean_cost)),
+    score.policy, bar(score.met_share, percent(score.met_share)), bar(score.mean_cost / dearest, cost(score.mean_cost, cost_unit)),
     duration(score.mean_tardiness_s), score.mean_resizes.toFixed(1),
   ]);
   return table(`${job}: ${policies[0]?.trials ?? 0} trials in a simulated cloud`, ["Policy", "Deadlines met", "Mean cost", " Late by", " Resizes"], rows);

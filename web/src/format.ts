@@ -7,6 +7,11 @@ export function duration(seconds: number): string {
   return `${Math.floor(whole / 3600)}h${two(Math.floor(whole / 60) % 60)}m`;
 }
 
+/** Runs that an older store holds have no unit. */
+export function cost(amount: number, unit: string | null | undefined): string {
+  return unit ? `${money(amount)} ${unit}` : money(amount);
+}
+
 export function money(amount: number): string {
   return amount >= 1 || amount === 0 ? amount.toFixed(2) : amount.toPrecision(2);
 }

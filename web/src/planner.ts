@@ -1,7 +1,7 @@
 import { get, jobPath, post, type Advice, type Fields, type Job, type Plan } from "./api";
 import { Chart, type Row } from "./chart";
 import { button, element, facts, field, fill, hint, problem, table, type Child } from "./dom";
-import { duration, money } from "./format";
+import { cost, duration, money } from "./format";
 import { noJobs } from "./jobs";
 
 const TYPING_PAUSE_MS = 200;
@@ -15,7 +15,7 @@ function summary(advice: Advice): Child[] {
   if (!plan) return [element("p", {}, "This job has no history, so there is no promise yet. pacer sizes its first run from the work that it shows.")];
   return [
     !advice.feasible && problem(`No cluster meets this goal, because of ${advice.obstacle ?? "its limits"}. The nearest:`),
-    facts([["Cluster", cluster(plan)], ["Time", duration(plan.time_s)], ["At most", duration(plan.upper_s)], ["Cost", money(plan.cost)]]),
+    facts([["Cluster", cluster(plan)], ["Time", duration(plan.time_s)], ["At most", duration(plan.upper_s)], ["Cost", cost(plan.cost, plan.cost_unit)]]),
     ...(advice.notes ?? []).map((note) => element("p", { className: "note" }, note)),
   ];
 }
@@ -69,7 +69,7 @@ class Planner {
     fill(this.answer, ...summary(advice));
     const rows = (advice.frontier ?? []).map((plan): Row => [plan.upper_s, plan.cost, plan.cost]);
     this.chart.show(advice.plan ? [...rows, [advice.plan.upper_s, null, null, advice.plan.cost]] : []);
-    const others = advice.alternatives.map((plan) => [cluster(plan), duration(plan.time_s), duration(plan.upper_s), money(plan.cost)]);
+    const others = advice.alternatives.map((plan) => [cluster(plan), duration(plan.time_s), duration(plan.upper_s), cost(plan.cost, plan.cost_unit)]);
     fill(this.others, others.length > 0 && table("Alternatives", ["Cluster", " Time", " At most", " Cost"], others));
 
     const target = this.jobs.find((job) => job.name === name)?.registered_on;

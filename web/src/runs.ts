@@ -1,7 +1,7 @@
 import { get, post, type Run, type RunDetail, type Sample } from "./api";
 import { Chart, type Axis, type Row, type Series } from "./chart";
 import { button, element, facts, fill, hint, link, problem, table, verdict, type Child } from "./dom";
-import { duration, moment, money, percent, plain } from "./format";
+import { cost, duration, moment, money, percent, plain } from "./format";
 
 const REFRESH_MS = 2000;
 const TIME: Axis = { label: "Time", format: duration };
@@ -11,7 +11,7 @@ const COUNT: Axis = { label: "Count", format: plain, whole: true };
 function runTable(caption: string, runs: Run[]): HTMLElement {
   const rows = runs.map((run) => [
     link(run.job, "runs", run.run_id), verdict(run.verdict), run.target, moment(run.started_at), duration(run.elapsed_s),
-    run.service_time_s || run.deadline_s ? duration(run.service_time_s ?? run.deadline_s) : "", money(run.cost),
+    run.service_time_s || run.deadline_s ? duration(run.service_time_s ?? run.deadline_s) : "", cost(run.cost, run.cost_unit),
   ]);
   return table(caption, ["Job", "State", "On", "Started", " Time", " Goal", " Cost"], rows);
 }
@@ -64,7 +64,7 @@ function summary(run: RunDetail): HTMLElement {
     ["Forecast", finish !== undefined && `${duration(finish)}${bound}`],
     ["Done", live && last?.progress !== undefined && percent(last.progress)],
     ["Nodes", live && last?.nodes !== undefined && String(last.nodes)],
-    ["Cost", money(run.cost)],
+    ["Cost", cost(run.cost, run.cost_unit)],
   ]);
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string>
+
+#include "core/catalog.h"
+
 namespace pacer {
 
 /// What an executor or a driver reserves.
@@ -14,7 +18,7 @@ struct Reservation {
 struct Tariff {
   double core_price = 1;
   double gib_price = 0;
-  bool priced = false;
+  std::string unit = core_hours;
 
   [[nodiscard]] double per_hour(const Reservation& reserved) const {
     return core_price * reserved.cores + gib_price * reserved.memory_gib;
