@@ -25,7 +25,8 @@ int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(const Arguments&)> benchmarks = {
       {"reading", reading},   {"simulating", simulating}, {"fitting", fitting},
       {"planning", planning}, {"steering", steering},     {"twin", twin},
-      {"fluid", fluid},       {"network", network}};
+      {"fluid", fluid},       {"network", network},       {"priors", priors},
+      {"big_jobs", big_jobs}};
   const Arguments words{argv, argv + argc};
   const auto benchmark = benchmarks.at(words.at(1));
   benchmark({words.begin() + 2, words.end()});

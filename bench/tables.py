@@ -13,9 +13,9 @@ Row = dict[str, str]
 PACER = os.environ.get("PACER", Path(__file__).resolve().parent.parent / "build/pacer")
 
 
-def pacer(*words: object) -> Any:
+def pacer(command: str, *words: object) -> Any:
     """The command's JSON, or None if it exits with an error."""
-    done = subprocess.run([PACER, *map(str, words), "--json"], capture_output=True, check=False)
+    done = subprocess.run([PACER, command, "--json", *map(str, words)], capture_output=True, check=False)
     return json.loads(done.stdout) if done.returncode == 0 else None
 
 
