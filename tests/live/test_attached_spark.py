@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from support.plugin import SECRET, PluginTest
+from support.plugin import SECRET, SOURCES, PluginTest
 
 TASKS, TASK_MS, SLOTS, DEADLINE_S = 110, 1000, 2, 55
 
@@ -35,3 +35,11 @@ class Attached(PluginTest):
         self.assertEqual(len(self.json("predict", "--job", "waits", "--nodes", 2)["predictions"]), 1)
         stored = b"".join(file.read_bytes() for file in self.home.rglob("*") if file.is_file())
         self.assertNotIn(SECRET.encode(), stored)
+
+    def test_a_querys_input_is_the_size_of_its_files(self):
+        submit = os.path.join(os.environ["SPARK_HOME"], "bin/spark-submit")
+        job = [submit, "--master", "local[2]", SOURCES / "sql_job.py", self.folder / "facts", "{}"]
+        self.pacer("run", "--attach", "--deadline", "10m", "--", *job)
+        (run,) = self.json("jobs", "sums")["runs"]
+        written = sum(file.stat().st_size for file in self.folder.glob("facts/*.parquet"))
+        self.assertEqual((run["input_measure"], round(run["input_mb"] * 10**6)), ("files", written))
