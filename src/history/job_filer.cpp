@@ -72,7 +72,7 @@ std::vector<JobFiler::Likeness>& JobFiler::known_as(const std::string& opening) 
 
 /// Files of one name in two folders may be a deploy's doing, or two jobs: those share no query.
 std::string JobFiler::job_of_script(const Trace& trace) {
-  const std::string name = job_name_of(trace.origin.job_title);
+  std::string name = job_name_of(trace.origin.job_title);
   if (trace.origin.query_marks.empty()) return name;
   std::vector<Likeness>& known = known_as(name);
   std::erase_if(

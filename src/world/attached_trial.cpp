@@ -8,7 +8,7 @@ constexpr int looks_per_decision = 4;
 }  // namespace
 
 SimulatedAttachment::SimulatedAttachment(World& world, DriverLink& driver, const PolicyInputs& inputs,
-                                         Tariff tariff)
+                                         const Tariff& tariff)
     : inputs_(inputs),
       logbook_(world.journal(), world.clock()),
       cluster_(driver, logbook_,

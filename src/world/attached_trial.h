@@ -11,7 +11,7 @@ namespace pacer {
 /// One pacer's life with a driver in a world. It takes over from the world's journal.
 class SimulatedAttachment {
  public:
-  SimulatedAttachment(World& world, DriverLink& driver, const PolicyInputs& inputs, Tariff tariff);
+  SimulatedAttachment(World& world, DriverLink& driver, const PolicyInputs& inputs, const Tariff& tariff);
 
   [[nodiscard]] TrialResult steer_by(MakePolicy* make, std::function<void(const Snapshot&)> on_step = {});
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }

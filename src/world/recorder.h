@@ -9,7 +9,8 @@ namespace pacer {
 /// Writes a simulation down as an engine's log would show it. The simulator's nodes are its executors.
 class Recorder : public SimulationListener {
  public:
-  explicit Recorder(const Workload& workload) : workload_(workload), positions_(workload.stages.size(), -1), places_(workload.stages.size()) {}
+  explicit Recorder(const Workload& workload)
+      : workload_(workload), positions_(workload.stages.size(), -1), places_(workload.stages.size()) {}
 
   [[nodiscard]] Trace& trace() { return trace_; }
 

@@ -12,7 +12,7 @@ constexpr Seconds one_hour{3600};
 }  // namespace
 
 Roster::Roster(Logbook& logbook, Arrivals& arrivals, Tariff tariff)
-    : logbook_(logbook), arrivals_(arrivals), tariff_(tariff) {
+    : logbook_(logbook), arrivals_(arrivals), tariff_(std::move(tariff)) {
   for (const Entry& entry : logbook.entries()) {
     if (const auto* draining = std::get_if<event::Draining>(&entry.event))
       retired_at_.emplace(draining->machine, entry.at);
