@@ -1,6 +1,5 @@
 #include "advise/inspect.h"
 
-#include <map>
 #include <set>
 
 #include "core/doubtful_runs.h"
@@ -78,15 +77,15 @@ Inspection inspection_of(PastRun run) {
 
 void mark_doubtful_among(std::vector<Inspection>& inspections, std::vector<std::vector<Step>> steps) {
   std::vector<PastRun*> all;
-  std::map<std::string, std::vector<RunInSteps>> by_job;
+  std::vector<RunInSteps> logs;
   for (size_t index = 0; index < inspections.size(); ++index) {
     PastRun& run = inspections[index].run;
     if (!run.trace) continue;
     all.push_back(&run);
-    by_job[run.job].push_back({&run, std::move(steps[index])});
+    logs.push_back({&run, std::move(steps[index])});
   }
   mark_superseded(all);
-  for (const auto& [job, runs] : by_job) mark_cut_short(runs);
+  mark_cut_short(logs);
 }
 
 }  // namespace

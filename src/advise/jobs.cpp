@@ -72,10 +72,11 @@ Imported import_runs(const ImportRequest& request, Services& services) {
   ReadOptions options = read_options(services, request.columns);
   if (!request.job) options.filed = filed_in(history);
   options.are_known = [&](const std::vector<std::string>& identities) {
+    if (refiles) return false;
     std::set<std::string> own_jobs;
     for (const std::string& identity : identities) {
       const std::optional<std::string> job = history.job_of_run(identity);
-      if (!job || refiles) return false;
+      if (!job) return false;
       own_jobs.insert(*job);
     }
     jobs.merge(own_jobs);

@@ -176,7 +176,7 @@ Planned plan_for(const std::vector<KnownJob>& jobs, const Goal& goal, const Mark
   Planned planned{late ? advise_late(problem) : advise(problem), goal, market,
                   jobs.front().predictor->confidence()};
   planned.starts_late = late;
-  planned.platform = jobs.front().planned.platform.value_or(jobs.front().predictor->experience().platform());
+  planned.platform = platform_of(jobs.front().planned);
   annotate(catalog, problem.jobs, planned);
   return planned;
 }

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "core/text.h"
+#include "plan/suitable_types.h"
 
 namespace pacer {
 namespace {
@@ -35,7 +36,7 @@ std::optional<std::string> plain_setting(const Trace& log, const std::string& ke
 
 bool starts_on_emr(const InstanceType& type, const PlannedJob& job) {
   const Experience& experience = job.predictor->experience();
-  const Platform platform = job.platform.value_or(experience.platform());
+  const Platform platform = platform_of(job);
   if (platform == Platform::Kubernetes || platform == Platform::Databricks) return false;
   return platform == Platform::Emr || experience.executors_per_node(type, Platform::Emr) >=
                                           experience.executors_per_node(type, job.platform);
@@ -83,7 +84,7 @@ SettingsToPaste settings_for(const FixedCluster& cluster, const std::vector<Plan
   const Experience& experience = job.predictor->experience();
   const PastRun* log = experience.exemplar();
   if (log == nullptr || log->trace->engine != EngineKind::Spark) return settings;
-  const Platform platform = job.platform.value_or(experience.platform());
+  const Platform platform = platform_of(job);
   const ExecutorShape shape = executor_shape_of(*log->trace);
   const int slots = job.slots_per_node(cluster.type);
   const int per_node = slots / std::max(1, shape_of(*log->trace).slots_per_executor);

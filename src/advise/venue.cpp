@@ -22,12 +22,11 @@ std::string first_misfit(const InstanceType& type, const std::vector<PlannedJob>
 TypeChoice named_types(const std::vector<std::string>& names, const Catalog& catalog,
                        const std::vector<PlannedJob>& jobs) {
   TypeChoice choice;
+  const Platform platform = platform_of(jobs.front());
   std::string misfit;
   for (const std::string& name : names) {
     const InstanceType type = catalog.describe(name);
     for (const PlannedJob& job : jobs) (void)job.predictor->experience().setup_for({.type = type});
-    const PlannedJob& first = jobs.front();
-    const Platform platform = first.platform.value_or(first.predictor->experience().platform());
     if (terms_of(platform) && !is_offered_on(type, platform))
       choice.notes.push_back(fmt::format("{} does not seem to offer {}", name_of(platform), type.name));
     misfit = first_misfit(type, jobs);

@@ -11,10 +11,6 @@ namespace {
 
 constexpr double mib_in_a_gib = 1024;
 
-Platform platform_of(const PlannedJob& job) {
-  return job.platform.value_or(job.predictor->experience().platform());
-}
-
 bool holds_containers(const InstanceType& type, const Experience& experience, const Trace& trace) {
   const double needed_mb = std::max(trace.number_setting("mapreduce.map.memory.mb").value_or(0),
                                     trace.number_setting("mapreduce.reduce.memory.mb").value_or(0));
@@ -55,6 +51,10 @@ bool is_at_hand(const InstanceType& type, const PlannedJob& job) {
 }
 
 }  // namespace
+
+Platform platform_of(const PlannedJob& job) {
+  return job.platform.value_or(job.predictor->experience().platform());
+}
 
 std::string why_unfit(const InstanceType& type, const PlannedJob& job) {
   const Experience& experience = job.predictor->experience();

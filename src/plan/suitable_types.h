@@ -19,6 +19,9 @@ struct TypeFilter {
                                                        const std::vector<PlannedJob>& jobs,
                                                        const TypeFilter& filter);
 
+/// Where the job is to run.
+[[nodiscard]] Platform platform_of(const PlannedJob& job);
+
 /// Why the job's executors cannot start on that type; empty if they can, or if there is no telling.
 [[nodiscard]] std::string why_unfit(const InstanceType& type, const PlannedJob& job);
 

@@ -29,7 +29,7 @@ std::string learn(Store& store, const RunRecord& record, Trace trace, const Plan
   trace.instance_type = record.instance_type;
   const bool ran_on_workers =
       std::ranges::any_of(trace.executors, [](const Executor& executor) { return executor.id != "driver"; });
-  PastRun run = run_of(std::move(trace), "run " + record.id);
+  PastRun run = run_of(std::move(trace), std::string{PastRun::source_of_own_runs} + record.id);
   if (run.flaw.empty()) run.flaw = ran_on_workers ? flaw : "it set its own master, and used no worker";
   run.job = name;
   settle_input(run, job);
