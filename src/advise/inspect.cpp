@@ -88,18 +88,39 @@ void mark_doubtful_among(std::vector<Inspection>& inspections, std::vector<std::
   mark_cut_short(logs);
 }
 
+/// All attempts of the run with that id, else the latest log of the job with that name.
+std::vector<PastRun> stored_logs_named(const std::string& name, Services& services) {
+  if (is_a_location(name, services.environment()) || !services.has_a_store()) return {};
+  const History history = services.store().history();
+  const std::optional<std::string> job = history.job_of_id(name);
+  std::vector<PastRun> runs = history.runs(job.value_or(name), 0);
+  const bool has_logs = std::ranges::any_of(runs, [](const PastRun& run) { return !run.id().empty(); });
+  if (!has_logs) return runs;
+  std::erase_if(runs, [&](const PastRun& run) { return job ? run.id() != name : run.id().empty(); });
+  if (!job) runs.erase(runs.begin(), runs.end() - 1);
+  for (PastRun& run : runs) run.trace = history.trace(run.identity);
+  return runs;
+}
+
 }  // namespace
 
-Inspected inspect(const InspectRequest& request, const Services& services) {
+Inspected inspect(const InspectRequest& request, Services& services) {
   Inspected inspected;
   std::vector<std::vector<Step>> steps;
-  inspected.skipped =
-      read_runs(request.locations, read_options(services, request.columns), [&](std::vector<PastRun> runs) {
-        for (PastRun& run : runs) {
-          steps.push_back(run.trace ? steps_of(*run.trace) : std::vector<Step>{});
-          inspected.runs.push_back(inspection_of(std::move(run)));
-        }
-      });
+  const auto add = [&](std::vector<PastRun> runs) {
+    for (PastRun& run : runs) {
+      steps.push_back(run.trace ? steps_of(*run.trace) : std::vector<Step>{});
+      inspected.runs.push_back(inspection_of(std::move(run)));
+    }
+  };
+  std::vector<std::string> locations;
+  for (const std::string& name : request.locations) {
+    std::vector<PastRun> stored = stored_logs_named(name, services);
+    if (stored.empty()) locations.push_back(name);
+    add(std::move(stored));
+  }
+  if (!locations.empty())
+    inspected.skipped = read_runs(locations, read_options(services, request.columns), add);
   if (inspected.runs.empty()) nothing_could_be_read(inspected.skipped);
   mark_doubtful_among(inspected.runs, std::move(steps));
   return inspected;

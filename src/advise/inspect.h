@@ -8,7 +8,7 @@
 namespace pacer {
 
 struct InspectRequest {
-  std::vector<std::string> locations;
+  std::vector<std::string> locations;  ///< Or runs of the store, or its jobs for their latest logs.
   ColumnNames columns;
 };
 
@@ -39,6 +39,6 @@ struct Inspected {
   std::vector<Skipped> skipped;
 };
 
-[[nodiscard]] Inspected inspect(const InspectRequest& request, const Services& services);
+[[nodiscard]] Inspected inspect(const InspectRequest& request, Services& services);
 
 }  // namespace pacer

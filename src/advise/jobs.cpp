@@ -134,6 +134,10 @@ int edit_job(const EditJobRequest& request, const Store& store) {
   return std::visit(Cases{rename, merge, forget}, request.edit);
 }
 
+void set_deadline(const SetDeadlineRequest& request, const Store& store) {
+  store.history().keep_document(known_job(store, request.job).name, deadline_document, request.deadline);
+}
+
 std::string export_runs(const ExportRequest& request, Services& services) {
   std::vector<PastRun> runs;
   if (request.name) {

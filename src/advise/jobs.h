@@ -63,6 +63,16 @@ struct EditJobRequest {
 /// Returns the number of runs concerned.
 [[nodiscard]] int edit_job(const EditJobRequest& request, const Store& store);
 
+/// The kind of the document that holds a job's deadline, as its owner wrote it.
+inline const std::string deadline_document = "deadline";
+
+struct SetDeadlineRequest {
+  std::string job;
+  std::string deadline;  ///< Empty to forget it.
+};
+
+void set_deadline(const SetDeadlineRequest& request, const Store& store);
+
 struct ExportRequest {
   std::optional<std::string> name;  ///< Else all jobs.
 };

@@ -40,6 +40,9 @@ class Services {
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
   [[nodiscard]] PredictorShelf& predictors() const { return *predictors_; }
 
+  /// Without making one.
+  [[nodiscard]] bool has_a_store() const { return store_ || Store::exists_in(home_); }
+
   /// Opened at its first use, so that a command which only reads files makes no store.
   [[nodiscard]] Store& store() {
     if (!store_) store_ = std::make_unique<Store>(home_);

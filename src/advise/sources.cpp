@@ -128,6 +128,11 @@ ReadOptions read_options(const Services& services, const ColumnNames& columns) {
   return options;
 }
 
+bool is_a_location(const std::string& name, const Environment& environment) {
+  std::error_code unreadable;
+  return contains(name, "://") || std::filesystem::exists(environment.absolute(name), unreadable);
+}
+
 std::vector<JobHistory> jobs_in(const Services& services, const std::string& location,
                                 const ColumnNames& columns) {
   std::vector<JobHistory> jobs;

@@ -33,6 +33,9 @@ void check_store(const Store& store);
 
 [[nodiscard]] ReadOptions read_options(const Services& services, const ColumnNames& columns);
 
+/// Whether it is a URL, or a file or folder that exists.
+[[nodiscard]] bool is_a_location(const std::string& name, const Environment& environment);
+
 /// The jobs in files, by name, in order of first appearance.
 [[nodiscard]] std::vector<JobHistory> jobs_in(const Services& services, const std::string& location,
                                               const ColumnNames& columns);

@@ -14,8 +14,6 @@
 namespace pacer {
 namespace {
 
-const std::string watching = "watch";
-
 class OwnSize : public Policy {
  public:
   explicit OwnSize(int nodes) : nodes_(nodes) {}
@@ -166,7 +164,7 @@ JobEnding AttachedRun::steer_to_the_end(Seconds poll) {
                        session_.services().store().run_log());
   if (policy_kind(terms_.policy).needs_network)
     inputs_.network = trained_network(session_.services().store(), known_.planned.name);
-  if (!drivers_.sight().obeys) session_.record().policy = watching;
+  if (!drivers_.sight().obeys) session_.record().policy = watching_policy;
   if (drivers_.sight().obeys) warn_of_a_guessed_limit();
 
   cluster_.emplace(
@@ -223,7 +221,7 @@ void AttachedRun::add_estimates(const Trace& trace, AttachedResult& result) {
       event::Noted{in_words(*result.if_steered, result.report.usage.cost, terms_.tariff)});
 }
 
-AttachedResult AttachedRun::conclude(const JobEnding& ending) {
+AttachedResult AttachedRun::conclude(const JobEnding& ending, RawEnding seen) {
   RunRecord& record = session_.record();
   record.elapsed = ending.at;
   AttachedResult result{.report = {.run_id = record.id,
@@ -247,7 +245,10 @@ AttachedResult AttachedRun::conclude(const JobEnding& ending) {
     job.flaw = error.what();
   }
   session_.end(state_after(ending.outcome), result.report.usage);
-  webhook_.finished(record, verdict_in_words(job));
+  seen.error = ending.failure;
+  seen.exit_status = ending.exit_status;
+  result.report.why = keep_ending(record, seen, session_.services());
+  webhook_.finished(record, verdict_in_words(job), result.report.why);
   try {
     if (trace && job.outcome == Outcome::Succeeded && job.flaw.empty()) add_estimates(*trace, result);
   } catch (const std::exception& error) {

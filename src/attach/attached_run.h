@@ -8,6 +8,7 @@
 #include "attach/what_if.h"
 #include "cluster/executors/executor_cluster.h"
 #include "run/result.h"
+#include "session/ending.h"
 #include "session/session.h"
 #include "session/webhook.h"
 
@@ -44,8 +45,9 @@ class AttachedRun {
   /// Some of its drivers went unseen, so nothing is learned from it.
   void note_a_gap() { has_a_gap_ = true; }
 
-  /// Records the verdict. A run that is dropped without this is left for another pacer.
-  [[nodiscard]] AttachedResult conclude(const JobEnding& ending);
+  /// Records the verdict. A run that is dropped without this is left for another pacer. `seen` is
+  /// its command and that one's output.
+  [[nodiscard]] AttachedResult conclude(const JobEnding& ending, RawEnding seen = {});
 
  private:
   [[nodiscard]] std::optional<JobEnding> await_a_driver(Seconds poll);

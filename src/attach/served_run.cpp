@@ -58,6 +58,7 @@ void ServedRun::end(const JobEnding& ending) {
   note(fmt::format("{}: {} of {}, for {}", ending.outcome == Outcome::Succeeded ? verdict : ending.failure,
                    format_duration(job.ended), format_duration(job.deadline),
                    format_cost(report.usage.cost, tariff_.unit)));
+  if (!report.why.empty()) note(report.why);
   std::error_code absent;
   std::filesystem::remove(spool_path_, absent);
 }

@@ -66,6 +66,7 @@ std::string id_for(const WrapRequest& request, Services& services) {
 
 WrappedRun::WrappedRun(const WrapRequest& request, Services& services, RunDisplay& display)
     : started_at_(request.started_at),
+      words_(request.command),
       id_(id_for(request, services)),
       reporter_(services.reporter()),
       run_(request.terms, job_in(request, services),
@@ -109,7 +110,7 @@ std::optional<JobEnding> WrappedRun::verdict_on(const ReportedJob& job) {
   if (!command_ended_at_) command_ended_at_ = now;
   if (*status != 0) {
     return JobEnding{command_->was_told_to_end() ? Outcome::Unfinished : Outcome::Failed,
-                     fmt::format("its command exited with status {}", *status), *command_ended_at_};
+                     fmt::format("its command exited with status {}", *status), *command_ended_at_, status};
   }
   const DriverSight& sight = job.sight();
   const bool outlived_it = sight.reported_at > *command_ended_at_ + wrapped_pause;
@@ -147,7 +148,7 @@ AttachedResult WrappedRun::follow(Command& command) {
   }
   while (!command.exit_status()) std::this_thread::sleep_for(wrapped_poll);
   if (!ending) ending = verdict_on(ReportedJob{started_at_, {}});
-  return run_.conclude(ending.value_or(JobEnding{}));
+  return run_.conclude(ending.value_or(JobEnding{}), {.output = command.last_output(), .command = words_});
 }
 
 std::optional<Planned> plan_attached(const WrapRequest& request, Services& services) {

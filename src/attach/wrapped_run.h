@@ -34,6 +34,8 @@ class Command {
   [[nodiscard]] virtual bool was_told_to_end() const = 0;
   /// Tells it, and all that it has started.
   virtual void tell_to_end() = 0;
+  /// Once it has ended: the end of what it printed, as far as that could be seen.
+  [[nodiscard]] virtual std::string last_output() = 0;
 };
 
 /// One job of one command, whose drivers report in turn.
@@ -59,6 +61,7 @@ class WrappedRun : private Interruption {
   void forget() override {}
 
   const UnixTime started_at_;
+  const std::vector<std::string>& words_;
   const std::string id_;
   Reporter& reporter_;
   AttachedRun run_;

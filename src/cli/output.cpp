@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <utility>
 
 #include "core/errors.h"
 #include "core/text.h"
@@ -21,6 +22,19 @@ size_t width_of(const std::string& text) {
 void print_json(const Json& document) { std::puts(text_of(document, 2).c_str()); }
 
 void print_line(const std::string& text) { std::puts(printable(text).c_str()); }
+
+void print_paragraph(const std::string& opening, const std::string& text) {
+  constexpr size_t width = 100;
+  std::string line = opening;
+  for (const std::string& word : split(text, ' ')) {
+    const bool is_first = line.size() == opening.size();
+    if (!is_first && width_of(line) + 1 + width_of(word) > width)
+      print_line(std::exchange(line, std::string(opening.size(), ' ') + word));
+    else
+      line += (is_first ? "" : " ") + word;
+  }
+  print_line(line);
+}
 
 void flush_output() {
   const bool failed_now = std::fflush(stdout) != 0;

@@ -14,6 +14,10 @@ using Rows = std::vector<std::vector<std::string>>;
 void print_json(const Json& document);
 void print_line(const std::string& text = "");
 
+/// Broken at spaces into lines that fit a terminal. `opening` starts the first, and the others are indented
+/// as far.
+void print_paragraph(const std::string& opening, const std::string& text);
+
 /// Throws ServiceError if anything that was printed did not arrive.
 void flush_output();
 

@@ -45,6 +45,7 @@ void say_how_it_went(const AttachedResult& result, const AttachRequest& request,
     return;
   }
   std::vector<std::string> lines = verdict_lines(report.jobs.front());
+  if (!report.why.empty()) lines.push_back("  " + report.why);
   lines.push_back(fmt::format("  Run {}: {} executors, cost {}.", report.run_id,
                               sizes_in_words(report.decisions),
                               format_cost(report.usage.cost, request.wrap.terms.tariff.unit)));

@@ -5,6 +5,7 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/variant.h"
+#include "view/savings_words.h"
 
 namespace pacer {
 namespace {
@@ -53,13 +54,13 @@ Json json_of_log(const Inspection& inspection) {
 }
 
 void print_runs(const std::vector<PastRun>& runs) {
-  Rows rows = {{"job", "started", "type", "nodes", "input", "time", "parameters", ""}};
+  Rows rows = {{"job", "run", "started", "type", "nodes", "input", "time", "parameters", ""}};
   const size_t first = runs.size() - std::min(runs.size(), runs_listed);
   for (size_t i = first; i < runs.size(); ++i) {
     const PastRun& run = runs[i];
     std::vector<std::string> parameters;
     for (const auto& [name, value] : run.parameters) parameters.push_back(fmt::format("{}={}", name, value));
-    rows.push_back({shortened(run.job, 30), run.started_at > 0 ? format_time(run.started_at) : "",
+    rows.push_back({shortened(run.job, 30), run.id(), run.started_at > 0 ? format_time(run.started_at) : "",
                     run.instance_type, std::to_string(run.nodes),
                     run.input_mb ? format_size(*run.input_mb) : "", format_duration(run.runtime),
                     join(parameters, " "),
@@ -67,7 +68,7 @@ void print_runs(const std::vector<PastRun>& runs) {
                     : run.resized     ? "resized"
                                       : ""});
   }
-  print_table(rows, "lllrrrll");
+  print_table(rows, "llllrrrll");
   if (first > 0)
     print_line(
         fmt::format("  and {} before these; --json lists all", counted(static_cast<long>(first), "run")));
@@ -128,20 +129,20 @@ void print_skipped(const std::vector<Skipped>& skipped) {
 
 void list_jobs(Console& console) {
   const std::vector<JobSummary> list = console.services.store().history().jobs();
-  Rows rows = {{"job", "runs", "learned from", "nodes", "last run"}};
+  Rows rows = {{"job", "runs", "learned from", "nodes", "core-hours", "last run"}};
   for (const JobSummary& job : list) {
     const std::string last = job.last_run > 0 ? format_time(job.last_run) : "";
     rows.push_back({job.name, std::to_string(job.runs), std::to_string(job.learned_from),
                     job.min_nodes == job.max_nodes ? std::to_string(job.max_nodes)
                                                    : fmt::format("{}-{}", job.min_nodes, job.max_nodes),
-                    last});
+                    job.core_s > 0 ? format_amount(job.core_s / 3600) : "", last});
   }
   if (console.output.json)
     print_json(document_of(list));
   else if (list.empty())
     print_line("No jobs yet. 'pacer import' stores logs, and 'pacer run' learns from each run.");
   else
-    print_table(rows, "lrrrl");
+    print_table(rows, "lrrrrl");
 }
 
 void show_job(const Console& console, const JobDetail& job, double confidence) {
@@ -228,6 +229,17 @@ ExitStatus answer(const EditJobRequest& request, Console& console) {
     print_json({{"runs", runs}});
   else
     print_line(fmt::format("{} {} of '{}'.", verb, counted(runs, "run"), request.name));
+  return Done;
+}
+
+ExitStatus answer(const SetDeadlineRequest& request, Console& console) {
+  set_deadline(request, console.services.store());
+  if (console.output.json)
+    print_json({{"job", request.job}, {"deadline", or_null(request.deadline)}});
+  else if (request.deadline.empty())
+    print_line(fmt::format("'{}' has no stated deadline now.", request.job));
+  else
+    print_line(fmt::format("savings and advise will hold '{}' to {}.", request.job, request.deadline));
   return Done;
 }
 

@@ -15,6 +15,7 @@ void print_cluster(const ClusterReport& cluster) {
   for (const JobReport& job : cluster.jobs) {
     for (const std::string& line : verdict_lines(job)) print_line(line);
   }
+  if (!cluster.why.empty()) print_line("  " + cluster.why);
   print_line(fmt::format("  Run {}: {} nodes, cost {}. All machines are released.", cluster.run_id,
                          sizes_in_words(cluster.decisions),
                          format_cost(cluster.usage.cost, cluster.type.cost_unit)));
@@ -95,6 +96,7 @@ ExitStatus show_result(const RunResult& result, const Console& console) {
 
 ExitStatus answer(const RunRequest& request, Console& console) {
   const RunPlan plan = prepare(request, console.services);
+  if (!plan.is_to_start && !request.dry_run) record_refusal(request, plan, console.services);
   if (!plan.is_to_start) return show_unstarted(request, plan, console);
   if (plan.planned) say_the_plan(*plan.planned, console.terminal);
   return show_result(execute(request, plan, console.services, console.user()), console);
@@ -123,6 +125,7 @@ ExitStatus answer(const ListRunsRequest& request, Console& console) {
   for (const RunRecord& record : list_runs(request, console.services)) {
     list.push_back(json_of_record(record));
     const Ledger ledger{console.services.store().run_log().journal(record.id)->entries()};
+    list.back()["why"] = or_null(console.services.store().run_log().ending(record.id).why);
     list.back()["decisions"] = json_of(ledger.decisions());
     rows.push_back({record.id, shortened(record.job, 30), record.target, format_time(record.started_at),
                     verdict_on(record), record.elapsed > Seconds{} ? format_duration(record.elapsed) : "",

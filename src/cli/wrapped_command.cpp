@@ -1,5 +1,6 @@
 #include "cli/wrapped_command.h"
 
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,6 +57,13 @@ std::vector<char*> as_c_array(std::vector<std::string>& words) {
   return pointers;
 }
 
+bool stdout_is_stderr() {
+  struct stat out {};
+  struct stat err {};
+  return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev &&
+         out.st_ino == err.st_ino;
+}
+
 }  // namespace
 
 std::filesystem::path program_of(const std::vector<std::string>& words, const Environment& environment) {
@@ -80,11 +88,15 @@ WrappedCommand::WrappedCommand(const std::vector<std::string>& words, const Envi
   const std::vector<char*> argument_array = as_c_array(arguments);
   const std::vector<char*> variable_array = as_c_array(variables);
 
+  if (isatty(STDERR_FILENO) == 0 && errno != EBADF) relay_.emplace();
+  // Where both streams go to one place, their order is kept.
+  const bool joins_streams = output == Stdout::ToStderr || (relay_ && stdout_is_stderr());
   process_ = fork();
   if (process_ < 0) throw ServiceError({words.front(), std::strerror(errno)});
   if (process_ == 0) {
     std::signal(SIGPIPE, SIG_DFL);
-    if (output == Stdout::ToStderr) dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (relay_) dup2(relay_->inlet(), STDERR_FILENO);
+    if (joins_streams) dup2(STDERR_FILENO, STDOUT_FILENO);
     execvpe(program.c_str(), argument_array.data(), variable_array.data());
     perror(program.c_str());
     _exit(status_if_it_cannot_start);
@@ -106,7 +118,16 @@ std::optional<int> WrappedCommand::reap(int options) {
 
 std::optional<int> WrappedCommand::exit_status() { return reap(WNOHANG); }
 
-int WrappedCommand::wait() { return reap(0).value_or(EXIT_FAILURE); }
+int WrappedCommand::wait() {
+  const int status = reap(0).value_or(EXIT_FAILURE);
+  if (relay_) relay_->drain();
+  return status;
+}
+
+std::string WrappedCommand::last_output() {
+  (void)wait();
+  return relay_ ? relay_->tail() : "";
+}
 
 bool WrappedCommand::was_told_to_end() const { return was_signalled_to_end; }
 

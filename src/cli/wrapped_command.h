@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "attach/wrapped_run.h"
+#include "cli/output_relay.h"
 
 namespace pacer {
 
 /// The user's command, run as a shell would: with pacer's own streams, terminal and process group. Signals
 /// that are sent to pacer go on to it. There is one at a time, and it outlives a pacer that is killed.
+/// Its errors pass through a relay, unless they go to a terminal.
 class WrappedCommand : public Command {
  public:
   enum class Stdout { Shared, ToStderr };
@@ -23,12 +25,14 @@ class WrappedCommand : public Command {
   [[nodiscard]] std::optional<int> exit_status() override;
   [[nodiscard]] bool was_told_to_end() const override;
   void tell_to_end() override;
+  [[nodiscard]] std::string last_output() override;
 
   [[nodiscard]] int wait();
 
  private:
   [[nodiscard]] std::optional<int> reap(int options);
 
+  std::optional<OutputRelay> relay_;
   pid_t process_;
   std::optional<int> exit_status_;
 };

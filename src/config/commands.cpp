@@ -42,9 +42,14 @@ ParsedCommand CommandKind::parse(const RawRequest& raw) const {
 const std::vector<CommandKind>& command_kinds() {
   static const std::vector<CommandKind> kinds = {
       {"run", read_run, "Run a job to a deadline: pacer run --deadline 45m -- spark-submit job.py"},
-      {"inspect", read_inspect, "Show what logs hold; stores nothing", "PATH", 1, -1},
+      {"inspect", read_inspect, "Show what logs hold, or a run or job of the store; stores nothing", "PATH",
+       1, -1},
       {"import", read_import, "Store logs and run tables", "PATH", 1, -1},
       {"jobs", read_jobs, "List the known jobs, or show or change one", "NAME", 0, 1},
+      {"savings", read_savings, "Rank jobs by what they could save, with the settings to change", "PATH", 0,
+       -1},
+      {"advise", read_advise, "Print only the flags that suit one job, for a script"},
+      {"why", read_why, "Why a run was late, slow, costly or failed", "RUN", 1, 1},
       {"predict", read_predict, "A job's time on any cluster, with an upper bound"},
       {"plan", read_plan, "The cheapest cluster by a deadline, or the fastest within a budget"},
       {"simulate", read_simulate, "Replay a job on a cluster, or simulate it as a fluid", "SCENARIO", 0, 1},

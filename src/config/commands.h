@@ -13,6 +13,7 @@
 #include "advise/plan.h"
 #include "advise/predict.h"
 #include "advise/train.h"
+#include "advise/why/why.h"
 #include "config/attaching.h"
 #include "config/form.h"
 #include "config/listening.h"
@@ -26,6 +27,7 @@
 #include "run/registry.h"
 #include "run/resume.h"
 #include "run/runs.h"
+#include "savings/ranking.h"
 
 namespace pacer {
 
@@ -57,7 +59,8 @@ using AnyRequest =
                  ReportRequest, InspectRequest, ImportRequest, ListJobsRequest, DescribeJobRequest,
                  EditJobRequest, ExportRequest, RegisterRequest, PredictRequest, PlanRequest, ReplayRequest,
                  FluidRequest, BacktestRequest, TrainRequest, HoldRequest, HoldBacktestRequest,
-                 IdentifyRequest, ServeRequest, DoctorRequest, ManualRequest>;
+                 IdentifyRequest, ServeRequest, DoctorRequest, ManualRequest, SetDeadlineRequest,
+                 savings::SavingsRequest, savings::AdviseRequest, WhyRequest>;
 
 /// How a result is to be shown. No use case sees it.
 struct Output {
@@ -66,6 +69,7 @@ struct Output {
   bool fail_if_late = false;
   std::optional<std::string> plot;
   std::optional<std::string> csv;
+  std::optional<std::string> html;
 };
 
 struct ParsedCommand {

@@ -1,6 +1,7 @@
 #include "config/common_options.h"
 #include "config/readers.h"
 #include "config/targets.h"
+#include "core/text.h"
 
 namespace pacer {
 namespace {
@@ -16,6 +17,19 @@ RegisterRequest registration_request(bool adds, const std::string& target, const
                                       .folder = raw.environment.working_folder,
                                       .config = raw.targets.file,
                                       .target = target_named(target, raw).name}};
+}
+
+/// It is kept as it was written, since a time of day leaves each run another while.
+SetDeadlineRequest deadline_request(const Field& field, const RawRequest& raw) {
+  if (raw.arguments.empty())
+    field.reject("no job is named", "put its name first: pacer jobs NAME --deadline 06:00");
+  const std::string text = field.trimmed().value_or("");
+  if (lower(text) == "none") return {first_argument(raw)};
+  const Deadline deadline = parse_deadline(text, raw.started_at, "--deadline");
+  if (!parse_duration(text) && deadline.next.empty())
+    field.reject("it names one day, and must hold for every run",
+                 "give a duration or a time of day, such as 45m or 06:00");
+  return {first_argument(raw), text};
 }
 
 /// Nothing if no change is asked for.
@@ -64,7 +78,10 @@ ParsedCommand read_jobs(Form& form, const RawRequest& raw) {
   const bool removes = form.flag("unregister", "Forget that command").is_set();
   std::string target = local_target;
   form.option("on", "TARGET", "Where a registered command runs").text().into(target);
+  const Field deadline = form.option(
+      "deadline", "TIME", "Keep this as the job's deadline, for savings and advise; 'none' forgets it");
 
+  if (deadline.is_on_command_line()) return {deadline_request(deadline, raw)};
   if (adds || removes) return {registration_request(adds, target, raw)};
   if (raw.arguments.size() > 1)
     throw InputError(

@@ -8,6 +8,8 @@ namespace pacer {
 ReadCommand read_inspect, read_import, read_jobs;
 // advice_commands.cpp
 ReadCommand read_predict, read_plan, read_simulate, read_backtest, read_train;
+// savings_commands.cpp
+ReadCommand read_savings, read_advise, read_why;
 // run_commands.cpp
 ReadCommand read_run, read_resume, read_cancel, read_cleanup, read_runs_command, read_report, read_doctor;
 // hold_commands.cpp

@@ -36,7 +36,8 @@ struct JobStatus {
   std::vector<Worker> others;             ///< An existing cluster's own nodes.
   std::optional<Service> service;         ///< From a shared cluster, which has no trace.
   std::string ui;                         ///< Where a browser on this computer finds the engine's own pages.
-  std::string notice;  ///< Trouble that the user should hear of, once for as long as it lasts.
+  std::string notice;              ///< Trouble that the user should hear of, once for as long as it lasts.
+  std::optional<int> exit_status;  ///< Of a command that failed.
 };
 
 /// Runs one job on machines that others rent. Every call is safe to repeat, after a restart of pacer

@@ -43,8 +43,8 @@ bool is_offered_on_emr(const InstanceType& type) {
 }  // namespace
 
 std::string name_of(Platform platform) {
-  constexpr std::array names = {"",           "local mode", "standalone", "YARN",
-                                "Kubernetes", "EMR",        "Dataproc",   "Databricks"};
+  constexpr std::array names = {"",    "local mode", "standalone", "YARN",          "Kubernetes",
+                                "EMR", "Dataproc",   "Databricks", "EMR Serverless"};
   const auto index = static_cast<size_t>(platform);
   return index < names.size() ? names.at(index) : "";
 }

@@ -9,7 +9,17 @@
 namespace pacer {
 
 /// What runs Spark's executors. Stored by number.
-enum class Platform { Unknown, Local, Standalone, Yarn, Kubernetes, Emr, Dataproc, Databricks };
+enum class Platform {
+  Unknown,
+  Local,
+  Standalone,
+  Yarn,
+  Kubernetes,
+  Emr,
+  Dataproc,
+  Databricks,
+  EmrServerless
+};
 
 /// As its users write it; empty if it is unknown.
 [[nodiscard]] std::string name_of(Platform platform);

@@ -9,7 +9,7 @@ namespace {
 
 std::string flaw_of(const Trace& trace) {
   if (trace.is_stream) return "it is a streaming query, which has no run time";
-  if (trace.outcome == Outcome::Failed) return "it failed or was killed";
+  if (trace.outcome == Outcome::Failed) return run_failed;
   if (trace.outcome == Outcome::Unfinished) return log_has_no_end;
   if (!trace.damage.empty()) return trace.damage;
   if (trace.tasks_succeeded == 0 || trace.end_s <= 0) return "it ran no tasks";
@@ -17,6 +17,13 @@ std::string flaw_of(const Trace& trace) {
 }
 
 }  // namespace
+
+std::string PastRun::id() const {
+  if (was_run_by_pacer()) return source.substr(source_of_own_runs.size());
+  return identity.starts_with("row/") || identity.starts_with("row@")
+             ? ""
+             : identity.substr(0, identity.find('/'));
+}
 
 std::string identity_of(const std::string& app_id, const std::string& attempt, UnixTime started_at) {
   return fmt::format("{}/{}/{:.3f}", app_id, attempt, started_at);

@@ -41,9 +41,14 @@ struct PastRun {
 
   [[nodiscard]] bool was_run_by_pacer() const { return source.starts_with(source_of_own_runs); }
 
+  /// What users call it: pacer's own id, else the application's. Empty for a row of a table.
+  [[nodiscard]] std::string id() const;
+
   /// The run's id follows.
   static constexpr std::string_view source_of_own_runs = "run ";
 };
+
+inline const std::string run_failed = "it failed or was killed";
 
 /// The flaw of a log that was read too early, or whose driver died.
 inline const std::string log_has_no_end = "the log has no end";

@@ -82,6 +82,17 @@ StageTotals& StageTotals::operator+=(const StageTotals& other) {
   return *this;
 }
 
+void MemoryPeaks::raise_to(const MemoryPeaks& other) {
+  heap_mb = std::max(heap_mb, other.heap_mb);
+  task_mb = std::max(task_mb, other.task_mb);
+  spill_mb = std::max(spill_mb, other.spill_mb);
+}
+
+bool Trace::is_set(const std::string& key, bool otherwise) const {
+  const auto found = settings.find(key);
+  return found == settings.end() ? otherwise : lower(trim(found->second)) == "true";
+}
+
 std::optional<double> Trace::number_setting(const std::string& key) const {
   const auto found = settings.find(key);
   return found == settings.end() ? std::nullopt : parse_number(found->second);
@@ -173,6 +184,17 @@ std::vector<Task> first_attempts(const Stage& stage) {
   return tasks;
 }
 
+std::string place_of(const Stage& stage) {
+  constexpr size_t longest_operation = 30;
+  std::string operation = stage.name.substr(0, stage.name.find(" at "));
+  // Spark's own threads start the stages of adaptive execution.
+  if (operation.starts_with('$') || operation == "run" || operation.size() > longest_operation)
+    operation.clear();
+  const std::string separator = operation.empty() || stage.call_site.empty() ? "" : " at ";
+  const std::string place = printable(operation) + separator + stage.call_site;
+  return place.empty() ? "" : " (" + place + ")";
+}
+
 double input_mb_of(const Trace& trace) {
   double total = 0;
   std::map<int, double> by_source;
@@ -225,6 +247,8 @@ Trace chained(const std::vector<Trace>& jobs) {
     whole.complete = whole.complete && job->complete;
     if (whole.outcome != Outcome::Failed) whole.outcome = job->outcome;
     if (whole.damage.empty()) whole.damage = job->damage;
+    if (!job->error.empty()) whole.error = job->error;
+    whole.failed_tasks_s += job->failed_tasks_s;
     whole.files_mb += job->files_mb;
     whole.is_stream = whole.is_stream || job->is_stream;
     whole.tasks_succeeded += job->tasks_succeeded;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/failure_text.h"
 #include "core/platform.h"
 #include "core/units.h"
 
@@ -51,6 +52,15 @@ struct StageTotals {
   StageTotals& operator+=(const StageTotals& other);
 };
 
+/// The most that was seen in one executor or one task. Zero where the log does not say.
+struct MemoryPeaks {
+  double heap_mb = 0;   ///< Garbage included. Spark reads it only now and then.
+  double task_mb = 0;   ///< What one task held for its sorts, joins and aggregations.
+  double spill_mb = 0;  ///< What one task spilled, at its size in memory.
+
+  void raise_to(const MemoryPeaks& other);
+};
+
 /// What tells the stages of Spark SQL apart, since most of them share a name. It is known before they start.
 struct SqlPlace {
   int query = -1;          ///< The same for all stages of one query in one trace; -1 outside SQL.
@@ -83,6 +93,8 @@ struct Stage {
   int slots_per_task = 1;    ///< More where its resource profile leaves it only a part of the cluster.
   bool runs_python = false;  ///< Its tasks' CPU time leaves out that of the Python workers.
   uint32_t query_mark = 0;   ///< A hash of its SQL query's text and scans.
+  MemoryPeaks peaks;
+  std::string call_site;  ///< The user's own code, as in `job.py:12`; empty if the log does not show it.
 };
 
 struct Executor {
@@ -95,6 +107,7 @@ struct Executor {
   std::optional<double> removed_s;
   bool lost = false;  ///< Removed without a drain, so its shuffle output went too.
   int cores = 0;      ///< Zero where the log does not say.
+  MemoryFault memory_fault = MemoryFault::None;
 };
 
 /// Where an application ran and what it was, as far as its log tells.
@@ -108,6 +121,7 @@ struct Origin {
   std::string job_title;              ///< What people call that, or else the script or class that ran.
   std::vector<uint32_t> query_marks;  ///< Hashes of its SQL queries and of what they scanned; sorted.
   bool uses_gpus = false;             ///< By a plugin, whether or not it asks Spark for any.
+  bool is_from_operator = false;      ///< A SparkApplication on Kubernetes.
 };
 
 /// One Spark application attempt or MapReduce job. Times count from its start.
@@ -134,8 +148,12 @@ struct Trace {
   double files_mb = 0;  ///< The files that its SQL scans opened, each once; zero unless they are its input.
   bool is_stream = false;
   std::vector<ExecutorShape> other_shapes;  ///< Of its resource profiles beside the default one.
+  double failed_tasks_s = 0;                ///< In attempts that failed; not in those that were killed.
+  std::string error;                        ///< Of its last failed job or query: one line, secrets masked.
+  int exit_code = 0;                        ///< Only Spark 4 logs it.
 
   [[nodiscard]] std::optional<double> number_setting(const std::string& key) const;
+  [[nodiscard]] bool is_set(const std::string& key, bool otherwise = false) const;
 };
 
 /// The cluster as the events show it, at its largest.
@@ -165,6 +183,9 @@ struct Shape {
 
 /// The first successful attempt of each partition, in order of launch: no speculation or recomputing.
 [[nodiscard]] std::vector<Task> first_attempts(const Stage& stage);
+
+/// To follow its number: its line of code or its operation, in brackets after a space. May be empty.
+[[nodiscard]] std::string place_of(const Stage& stage);
 
 /// The bytes that its tasks counted, once: not what they read from a cache, in a rerun or in a second scan.
 [[nodiscard]] double input_mb_of(const Trace& trace);

@@ -61,7 +61,8 @@ class SparkStandalone : public EngineOn<SparkCluster> {
     if (exit_status)
       return {.outcome = Outcome::Failed,
               .failure = fmt::format("the job exited with status {}", *exit_status),
-              .ended_ago = submission_.ended_ago()};
+              .ended_ago = submission_.ended_ago(),
+              .exit_status = exit_status};
 
     JobStatus status;
     status.trace = log_.trace([&] {

@@ -190,6 +190,7 @@ class YarnJob : public YarnEngine {
             std::clamp(Seconds{unix_now() - *application.span.finished}, Seconds{}, status.ended_ago);
     }
     if (!applications_.empty() && !goes_on(applications_.back())) judge(status, applications_.back());
+    if (exit_status != 0) status.exit_status = exit_status;
     if (exit_status != 0 && status.outcome != Outcome::Failed) {
       status.outcome = Outcome::Failed;
       status.failure = fmt::format("the job exited with status {}", *exit_status);

@@ -12,6 +12,7 @@
 #include "history/json_fields.h"
 #include "history/settings.h"
 #include "history/spark_cache.h"
+#include "history/spark_call_site.h"
 #include "history/spark_ending.h"
 #include "history/spark_origin.h"
 #include "history/spark_profiles.h"
@@ -23,6 +24,7 @@ namespace pacer {
 namespace {
 
 constexpr size_t longest_name = 200;
+constexpr size_t longest_error = 8000;
 
 /// A job that took longer ran tasks, whatever its log shows.
 constexpr double longest_empty_job_s = 5;
@@ -42,7 +44,16 @@ bool is_own_failure(std::string_view reason) {
 
 bool was_drained(const std::string& reason) {
   const std::string text = lower(reason);
-  return contains(text, "decommission") || contains(text, "killed by driver") || contains(text, "idle");
+  return contains(text, "decommission") || contains(text, "killed by driver") || contains(text, "idle") ||
+         contains(text, "explicit termination");
+}
+
+/// Spark's first line names the task; the cause follows it.
+std::string gist_of(const std::string& message) {
+  const std::string whole = masked(message);
+  const std::string first = whole.substr(0, whole.find('\n'));
+  const std::string cause = error_line_in(whole);
+  return contains(first, cause) ? first : cause;
 }
 
 void mark_dropped_events(Trace& trace) {
@@ -89,6 +100,7 @@ class SparkLog::Builder {
     scans_.describe(trace_);
     trace_.complete = started_ && ended_;
     judge_the_end();
+    if (trace_.outcome != Outcome::Succeeded || !trace_.damage.empty()) trace_.error = gist_of(error_);
     mark_dropped_events(trace_);
     if (!started_) trace_.damage = "the start of the log is missing";
     if (broken_lines_ > 0) {
@@ -121,6 +133,7 @@ class SparkLog::Builder {
         {"SparkListenerJobEnd", &Builder::job_end},
         {"SparkListenerStageSubmitted", &Builder::stage_submitted},
         {"SparkListenerStageCompleted", &Builder::stage_completed},
+        {"SparkListenerStageExecutorMetrics", &Builder::stage_peaks},
         {"SparkListenerUnpersistRDD", &Builder::unpersist},
         {"SparkListenerResourceProfileAdded", &Builder::profile_added},
         {"SparkListenerSQLExecutionStart", &Builder::query_start},
@@ -167,7 +180,7 @@ class SparkLog::Builder {
     const bool cut_off =
         ending_.needs_an_open_job(trace_.end_s) &&
         std::ranges::any_of(trace_.stages, [](const Stage& s) { return !s.skipped && !s.completed_s; });
-    const bool failed = has_exit_code_ || cut_off || ending_.has_a_failed_job(trace_.end_s);
+    const bool failed = trace_.exit_code != 0 || cut_off || ending_.has_a_failed_job(trace_.end_s);
     trace_.outcome = failed ? Outcome::Failed : Outcome::Succeeded;
     if (const std::string broken = ending_.broken_query(); !broken.empty())
       trace_.damage = broken;
@@ -211,7 +224,7 @@ class SparkLog::Builder {
   void application_end(const json::Value& event) {
     trace_.end_s = std::max(0.0, at(json::number(event["Timestamp"])));
     ended_ = true;
-    has_exit_code_ = has_exit_code_ || json::integer(event["ExitCode"]) != 0;
+    if (trace_.exit_code == 0) trace_.exit_code = json::integer(event["ExitCode"]);
   }
 
   void environment(const json::Value& event) {
@@ -226,7 +239,6 @@ class SparkLog::Builder {
   }
 
   void profile_added(const json::Value& event) { profiles_.added(event); }
-  void query_end(const json::Value& event) { ending_.query_ended(event); }
   void query_replanned(const json::Value& event) { scans_.plan(event); }
   void driver_metrics(const json::Value& event) { scans_.metrics(event); }
   void stream_start(const json::Value& /*event*/) { trace_.is_stream = true; }
@@ -234,6 +246,29 @@ class SparkLog::Builder {
   void query_start(const json::Value& event) {
     ending_.query_started(event);
     scans_.plan(event);
+    call_sites_[json::integer(event["executionId"])] =
+        call_site_in(json::text(event["description"]), json::text(event["details"]));
+  }
+
+  void query_end(const json::Value& event) {
+    ending_.query_ended(event);
+    call_sites_.erase(json::integer(event["executionId"]));
+    note_error(json::text(event["errorMessage"]));
+  }
+
+  /// Masking is slow, and a job may fail thousands of times, so it is done at the end.
+  void note_error(const std::string& message) {
+    if (!message.empty() && !contains(message.substr(0, longest_name), "cancelled"))
+      error_ = message.substr(0, longest_error);
+  }
+
+  void stage_peaks(const json::Value& event) {
+    const auto stage = stages_.find(json::integer(event["Stage ID"]));
+    const bool is_a_drivers =
+        json::text(event["Executor ID"]) == "driver" && trace_.origin.platform != Platform::Local;
+    if (stage == stages_.end() || is_a_drivers) return;
+    trace_.stages[stage->second].peaks.raise_to(
+        {.heap_mb = json::number(event["Executor Metrics"]["JVMHeapMemory"]) / bytes_per_mb});
   }
 
   int executor_index(std::string_view id, std::string_view host, double seen_s) {
@@ -262,7 +297,9 @@ class SparkLog::Builder {
     Executor& executor = trace_.executors[found->second];
     if (executor.removed_s) return;  // A drained executor is reported again when its worker stops.
     executor.removed_s = at(json::number(event["Timestamp"]));
-    executor.lost = !was_drained(json::text(event["Removed Reason"]));
+    const std::string reason = json::text(event["Removed Reason"]);
+    executor.lost = !was_drained(reason);
+    executor.memory_fault = std::max(executor.memory_fault, memory_fault_in(reason));
   }
 
   void block_manager_added(const json::Value& event) {
@@ -320,6 +357,7 @@ class SparkLog::Builder {
     const double end_s = at(json::number(event["Completion Time"]));
     last_job_end_s_ = std::max(last_job_end_s_, end_s);
     ending_.job_ended(id, end_s, event["Job Result"]);
+    note_error(json::text(event["Job Result"]["Exception"]["Message"]));
     const auto job = jobs_.extract(id);
     if (job && job.mapped().last_stage >= 0 && json::text(event["Job Result"]["Result"]) == "JobSucceeded")
       unconfirmed_.emplace_back(job.mapped(), end_s);
@@ -342,6 +380,9 @@ class SparkLog::Builder {
     Stage& stage = trace_.stages[index];
     if (stage.attempts++ > 0) return;
     stage.submitted_s = at(json::number(info["Submission Time"]));
+    stage.call_site = call_site_in(stage.name, json::text(info["Details"]));
+    if (stage.call_site.empty() && call_sites_.contains(stage.sql.query))
+      stage.call_site = call_sites_[stage.sql.query];
     std::vector<PersistedRdd> persisted;
     for (const json::Value& rdd : json::items(info["RDD Info"])) {
       const int id = json::integer(rdd["RDD ID"], -1);
@@ -389,8 +430,13 @@ class SparkLog::Builder {
     if (!stage.submitted_s) stage.submitted_s = start_s;
     const int index_as_partition = event.stage_attempt == 0 ? event.index : -1;
     const int partition = event.partition >= 0 ? event.partition : index_as_partition;
+    stage.peaks.raise_to(event.peaks);
     if (event.reason != "Success") {
       ++trace_.tasks_failed;
+      MemoryFault& fault = trace_.executors[executor].memory_fault;
+      fault = std::max(fault, event.memory_fault);
+      if (event.reason != "TaskKilled" && event.reason != "TaskCommitDenied")
+        trace_.failed_tasks_s += end_s - start_s;
       if (is_own_failure(event.reason) && partition >= 0)
         wasted_s_[{event.stage, partition}] += end_s - start_s;
       return;
@@ -451,6 +497,8 @@ class SparkLog::Builder {
   std::map<int, Job> jobs_;                          ///< The open ones.
   std::vector<std::pair<Job, double>> unconfirmed_;  ///< Those that succeeded, and when.
   std::map<std::pair<int, int>, double> wasted_s_;   ///< By stage and partition, until it succeeds.
+  std::map<int, std::string> call_sites_;            ///< Of the open queries.
+  std::string error_;
   double origin_ms_ = 0;
   double last_job_end_s_ = 0;
   long line_number_ = 0;
@@ -460,7 +508,6 @@ class SparkLog::Builder {
   bool has_origin_ = false;
   bool started_ = false;
   bool ended_ = false;
-  bool has_exit_code_ = false;  ///< One that is not zero.
   bool databricks_ = false;
 };
 

@@ -38,6 +38,7 @@ class Properties {
 Platform platform_in(const Properties& spark) {
   const std::string master = spark.text("spark.master");
   if (spark.has_any(databricks_tags)) return Platform::Databricks;
+  if (contains(master, "emr-serverless")) return Platform::EmrServerless;
   if (master.starts_with("k8s")) return Platform::Kubernetes;
   if (master.starts_with("spark://")) return Platform::Standalone;
   if (master.starts_with("local")) return Platform::Local;
@@ -110,6 +111,7 @@ Origin origin_in(const json::Value& environment) {
   Origin origin{.platform = platform_in(spark), .architecture = architecture_named(system.text("os.arch"))};
   origin.uses_gpus = contains(spark.whole("spark.plugins"), "com.nvidia.") &&
                      lower(spark.text("spark.rapids.sql.enabled")) != "false";
+  origin.is_from_operator = spark.has_any("spark.kubernetes.driver.label.sparkoperator.k8s.io/");
   if (origin.platform == Platform::Databricks) add_databricks(spark, origin);
   if (origin.job_id.empty()) origin.job_id = scheduled_job_in(spark);
   if (const std::string task = airflow_task_in(spark); origin.job_id.empty() && !task.empty()) {

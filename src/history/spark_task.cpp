@@ -109,6 +109,10 @@ void read_metrics(od::value& metrics, SparkTaskEvent& task) {
       task.metrics.gc_s = seconds(value, 1e3);
     else if (key == "Disk Bytes Spilled")
       task.metrics.spill_mb = megabytes(value);
+    else if (key == "Memory Bytes Spilled")
+      task.peaks.spill_mb = megabytes(value);
+    else if (key == "Peak Execution Memory")
+      task.peaks.task_mb = megabytes(value);
     else if (key == "Updated Blocks")
       read_blocks(value, task);
     else if (key == "Shuffle Read Metrics" || key == "Shuffle Write Metrics" || key == "Input Metrics" ||
@@ -117,8 +121,20 @@ void read_metrics(od::value& metrics, SparkTaskEvent& task) {
   });
 }
 
+void read_reason(od::value& reason, SparkTaskEvent& task) {
+  for_each_field(reason, [&](Key key, od::value& value) {
+    std::string_view text;
+    if (key == "Reason")
+      task.reason = value.get_string();
+    else if ((key == "Class Name" || key == "Description" || key == "Loss Reason") &&
+             value.get_string().get(text) == simdjson::SUCCESS)
+      task.memory_fault = std::max(task.memory_fault, memory_fault_in(text));
+  });
+}
+
 /// Over half of a task's line is its accumulators and the executor's metrics, which stand together between
-/// what is needed. A quote inside a string is escaped, so these keys cannot be mistaken for text.
+/// what is needed. Of those metrics only the first, the heap, is kept. A quote inside a string is escaped, so
+/// these keys cannot be mistaken for text.
 std::string_view without_accumulators(std::string_view line, std::string& buffer) {
   const auto find = [&](size_t from, std::string_view key) {
     const void* found = memmem(line.data() + from, line.size() - from, key.data(), key.size());
@@ -127,9 +143,13 @@ std::string_view without_accumulators(std::string_view line, std::string& buffer
   };
   const size_t times = find(0, R"(,"Finish Time":)");
   const size_t from = find(times, R"(,"Accumulables":[)");
-  const size_t to = find(from, R"(},"Task Metrics":{"Executor Deserialize Time":)");
+  const size_t heap = find(from, R"(},"Task Executor Metrics":{"JVMHeapMemory":)");
+  const size_t to =
+      find(heap < line.size() ? heap : from, R"(},"Task Metrics":{"Executor Deserialize Time":)");
   if (to == line.size()) return line;
-  buffer.assign(line.substr(0, from)).append(line.substr(to)).append(Stream::padding, ' ');
+  buffer.assign(line.substr(0, from));
+  if (heap < to) buffer.append(line.substr(heap, std::min(to, line.find(',', heap + 2)) - heap));
+  buffer.append(line.substr(to)).append(Stream::padding, ' ');
   return std::string_view{buffer}.substr(0, buffer.size() - Stream::padding);
 }
 
@@ -156,9 +176,11 @@ std::optional<SparkTaskEvent> SparkTaskParser::parse(std::string_view line) try 
       read_info(value, task);
     else if (key == "Task Metrics")
       read_metrics(value, task);
-    else if (key == "Task End Reason") {
-      for_each_field(value, [&](Key inner, od::value& reason) {
-        if (inner == "Reason") task.reason = reason.get_string();
+    else if (key == "Task End Reason")
+      read_reason(value, task);
+    else if (key == "Task Executor Metrics") {
+      for_each_field(value, [&](Key inner, od::value& size) {
+        if (inner == "JVMHeapMemory") task.peaks.heap_mb = megabytes(size);
       });
     }
   });

@@ -29,6 +29,8 @@ struct SparkTaskEvent {
   double setup_s = 0;
   double fetch_wait_s = 0;
   StageTotals metrics;
+  MemoryPeaks peaks;
+  MemoryFault memory_fault = MemoryFault::None;
   std::vector<CachedBlock> cached;
 };
 

@@ -13,6 +13,7 @@
 #include "run/handover.h"
 #include "run/script_names.h"
 #include "session/climate.h"
+#include "session/ending.h"
 #include "session/learning.h"
 #include "session/rental.h"
 #include "session/target_market.h"
@@ -109,7 +110,10 @@ class Execution {
                                             text.empty() ? name_of(state) : text, error.what()));
       throw;
     }
-    webhook_.finished(session_.record(), text);
+    ending_.error = state == RunState::Succeeded ? "" : text;
+    ending_.output = output_.text();
+    report_.why = keep_ending(session_.record(), ending_, session_.services());
+    webhook_.finished(session_.record(), text, report_.why);
   }
 
   [[nodiscard]] std::unique_ptr<Engine> engine_of_job(size_t index) {
@@ -118,7 +122,11 @@ class Execution {
         {.command = launch_.jobs[index].job.command,
          .run = report_.run_id,
          .name = fmt::format("job-{}", launch_.jobs_before + index + 1),
-         .on_output = [this](std::string_view text, bool is_error) { display_.job_output(text, is_error); },
+         .on_output =
+             [this](std::string_view text, bool is_error) {
+               output_.add(text);
+               display_.job_output(text, is_error);
+             },
          .environment = session_.services().environment(),
          .sizing = launch_.jobs[index].sizing,
          .on_warning = [this](const std::string& text) { session_.services().reporter().warn(text); },
@@ -157,6 +165,7 @@ class Execution {
 
   void run_job(size_t index) {
     const ScheduledJob& scheduled = launch_.jobs[index];
+    std::ranges::copy(scheduled.job.command, std::back_inserter(ending_.command));
     session_.record().handover = handover_of(launch_, index);
     if (index == 0 && rental_.machines().orders_made() == 0)
       session_.begin(rental_.usage());
@@ -170,6 +179,7 @@ class Execution {
     const JobEnding ending = steer_job(index, cluster);
 
     session_.record().elapsed = ending.at;
+    ending_.exit_status = ending.exit_status;
     JobReport& report = report_.jobs[index];
     report.outcome = ending.outcome;
     report.failure = ending.failure;
@@ -207,6 +217,7 @@ class Execution {
     if (report_.jobs.size() == 1 && report.outcome == Outcome::Succeeded && flaw.empty())
       estimate_fixed(report_, trace, spec, report.ended);
     if (report.outcome == Outcome::Failed) trace.outcome = Outcome::Failed;
+    trace.error = masked(trace.error, secrets_in(session_.services().environment(), job.command));
     if (!job.unnamed_application.empty()) {
       report.name = is_default_name(trace.name) ? job.planned.name : job_name_of(trace.name);
       session_.record().job = report.name;
@@ -218,6 +229,8 @@ class Execution {
   const ClusterLaunch& launch_;
   RunDisplay& display_;
   Webhook webhook_;
+  OutputTail output_;
+  RawEnding ending_;
   Session session_;
   Rental rental_;
   ClusterReport report_;
@@ -228,6 +241,19 @@ class Execution {
 ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record, const std::string& webhook,
                         const Services& services, Operator user) {
   return Execution{launch, std::move(record), webhook, services, user}.run();
+}
+
+void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services) try {
+  RunRecord record = new_record(request, plan.clusters.front());
+  // A scheduler may try again under the id that it chose.
+  record.id = new_run_id();
+  record.state = RunState::Refused;
+  const std::string reason = "no plan meets its goal, because of " + plan.planned->advice.obstacle;
+  services.store().run_log().save(record);
+  keep_ending(record, {.error = reason}, services);
+  Webhook{request.webhook, services.reporter()}.refused(record, "not started: " + reason);
+} catch (const ServiceError& error) {
+  services.reporter().warn(std::string{"the refusal cannot be stored: "} + error.what());
 }
 
 RunResult execute(const RunRequest& request, const RunPlan& plan, const Services& services, Operator user) {

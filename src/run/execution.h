@@ -17,4 +17,7 @@ namespace pacer {
 [[nodiscard]] ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record,
                                       const std::string& webhook, const Services& services, Operator user);
 
+/// For a run that no plan suits, so that a night on which the job did not run leaves a trace.
+void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services);
+
 }  // namespace pacer

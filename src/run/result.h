@@ -39,6 +39,7 @@ struct ClusterReport {
   std::optional<FixedEstimate> cheapest_fixed;  ///< That would have been on time.
   std::optional<FixedEstimate> largest_fixed;
   std::optional<CoreUse> cores;  ///< If its workers' CPU was paced.
+  std::string why;               ///< One line, if it was late or failed.
 };
 
 /// Fills in its fixed estimates, for a job that left this trace and ended then.

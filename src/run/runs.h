@@ -19,6 +19,7 @@ struct RunDetail {
   std::vector<RunWarning> warnings;
   std::vector<RunWarning> notes;
   std::vector<Sample> samples;  ///< Thinned to a few hundred, the last among them.
+  RunEnding ending;
 };
 
 /// Throws InputError if the store has no such run.

@@ -14,6 +14,7 @@ struct JobEnding {
   Outcome outcome = Outcome::Unfinished;  ///< Unfinished if the user interrupted it.
   std::string failure;
   Seconds at{};
+  std::optional<int> exit_status;  ///< Of a command that failed.
 };
 
 /// How this step's look at the job went.

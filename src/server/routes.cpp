@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "server/launcher.h"
 #include "view/run_documents.h"
+#include "view/savings_documents.h"
 
 namespace pacer {
 namespace {
@@ -118,6 +119,19 @@ Json get_run(const Call& call) {
   return document_of(describe_run(call.name, call.services));
 }
 
+Json get_why(const Call& call) {
+  const Store& store = call.services.store();
+  // The command would take any other name for a path.
+  if (!store.history().job_of_id(call.name)) require_run(call);
+  return document_of(explain(WhyRequest{call.name}, call.services));
+}
+
+Json get_savings(const Call& call) {
+  auto request = request_of<savings::SavingsRequest>(call, "savings");
+  request.survey.sources = {};
+  return document_of(savings::rank(request, call.services));
+}
+
 Json post_cancel(const Call& call) {
   require_run(call);
   cancel_run(call.name, call.services);
@@ -175,6 +189,8 @@ const std::vector<Route>& routes() {
       {"GET", "/backtests", {}, get_backtests},
       {"GET", "/runs", {"limit"}, get_runs},
       {"GET", "/runs/{name}", {}, get_run},
+      {"GET", "/runs/{name}/why", {}, get_why},
+      {"GET", "/savings", {"slower", "confidence", "core-price", "gib-price", "currency"}, get_savings},
       {"POST", "/runs/{name}/cancel", {}, post_cancel, 202},
       {"GET", "/holds", {"limit"}, get_holds},
       {"POST", "/hook", names_of(declared_by(read_announcement)), post_hook}};

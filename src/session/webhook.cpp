@@ -9,17 +9,20 @@
 
 namespace pacer {
 
-void Webhook::post(const std::string& event, const RunRecord& run, const std::string& text) const {
+void Webhook::post(const std::string& event, const RunRecord& run, const std::string& text,
+                   const std::string& why) const {
   if (url_.empty()) return;
-  const nlohmann::json body = {{"event", event},
-                               {"run_id", run.id},
-                               {"job", run.job},
-                               {"state", name_of(run.state)},
-                               {"elapsed_s", run.elapsed.count()},
-                               {"deadline_s", run.deadline.count()},
-                               {"cost", run.cost},
-                               {"cost_unit", run.cost_unit},
-                               {"text", fmt::format("pacer: {}: {}", run.job, text)}};
+  const nlohmann::json body = {
+      {"event", event},
+      {"run_id", run.id},
+      {"job", run.job},
+      {"state", name_of(run.state)},
+      {"elapsed_s", run.elapsed.count()},
+      {"deadline_s", run.deadline.count()},
+      {"cost", run.cost},
+      {"cost_unit", run.cost_unit},
+      {"why", why.empty() ? nlohmann::json() : nlohmann::json(why)},
+      {"text", fmt::format("pacer: {}: {}{}", run.job, text, why.empty() ? "" : ". " + why)}};
   const Request request{.url = url_,
                         .patience = Seconds{3},
                         .method = "POST",

@@ -13,10 +13,14 @@ class Webhook {
   Webhook(std::string url, Reporter& reporter) : url_(std::move(url)), reporter_(reporter) {}
 
   void at_risk(const RunRecord& run, const std::string& text) const { post("at_risk", run, text); }
-  void finished(const RunRecord& run, const std::string& text) const { post("finished", run, text); }
+  void finished(const RunRecord& run, const std::string& text, const std::string& why = "") const {
+    post("finished", run, text, why);
+  }
+  void refused(const RunRecord& run, const std::string& text) const { post("refused", run, text); }
 
  private:
-  void post(const std::string& event, const RunRecord& run, const std::string& text) const;
+  void post(const std::string& event, const RunRecord& run, const std::string& text,
+            const std::string& why = "") const;
 
   std::string url_;
   Reporter& reporter_;

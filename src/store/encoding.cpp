@@ -6,14 +6,7 @@
 
 #include "core/errors.h"
 #include "store/database.h"
-
-template <class Value>
-struct nlohmann::adl_serializer<std::optional<Value>> {
-  static void to_json(json& out, const std::optional<Value>& value) { out = value ? json(*value) : json(); }
-  static void from_json(const json& in, std::optional<Value>& value) {
-    value = in.is_null() ? std::nullopt : std::optional{in.get<Value>()};
-  }
-};
+#include "store/optional_json.h"
 
 namespace pacer {
 
@@ -32,22 +25,27 @@ void from_json(const json& in, Task& t) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageTotals, input_mb, output_mb, shuffle_read_mb,
                                                 shuffle_write_mb, spill_mb, cpu_s, gc_s, shuffle_write_s,
                                                 input_records)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MemoryPeaks, heap_mb, task_mb, spill_mb)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SqlPlace, query, shuffles_read, operators, pieces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stage, id, name, kind, parents, task_count, attempts, skipped,
                                                 submitted_s, completed_s, tasks, totals, cache_source,
                                                 cached_mb, sql, source_rdd, slots_per_task, runs_python,
-                                                query_mark)
+                                                query_mark, peaks, call_site)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Executor, id, host, slots, reduce_slots, storage_mb, added_s,
-                                                removed_s, lost, cores)
+                                                removed_s, lost, cores, memory_fault)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExecutorShape, cores, cores_per_task, requested_cores, gpus,
                                                 gpus_per_task, heap_mb, overhead_mb, off_heap_mb, python_mb,
                                                 master_mb)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, platform, architecture, region, master_type, is_spot,
-                                                job_id, job_title, query_marks, uses_gpus)
+                                                job_id, job_title, query_marks, uses_gpus, is_from_operator)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trace, engine, engine_version, app_id, attempt, name,
                                                 instance_type, started_at, end_s, complete, outcome, damage,
                                                 warnings, tasks_succeeded, tasks_failed, stages, executors,
-                                                settings, origin, files_mb, is_stream, other_shapes)
+                                                settings, origin, files_mb, is_stream, other_shapes,
+                                                failed_tasks_s, error, exit_code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Holding, core_s, gib_s, worker_s, time_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunDigest, holding, executors, settings, peaks,
+                                                heap_read_share, spill_mb, gc_share, memory_fault)
 
 namespace {
 
@@ -88,6 +86,10 @@ std::string encode(const std::map<std::string, double>& values) {
 std::map<std::string, double> decode_map(const std::string& text) {
   return decoded<std::map<std::string, double>>(text);
 }
+std::string encode(const RunDigest& digest) {
+  return json(digest).dump(-1, ' ', false, json::error_handler_t::replace);
+}
+RunDigest decode_digest(const std::string& text) { return decoded<RunDigest>(text); }
 std::string encode(const std::vector<double>& values) { return json(values).dump(); }
 std::vector<double> decode_list(const std::string& text) { return decoded<std::vector<double>>(text); }
 

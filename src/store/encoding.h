@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/trace.h"
+#include "core/run_digest.h"
 
 /// How structured values stand in the store's columns.
 namespace pacer {
@@ -17,6 +17,8 @@ namespace pacer {
 /// JSON.
 [[nodiscard]] std::string encode(const std::map<std::string, double>& values);
 [[nodiscard]] std::map<std::string, double> decode_map(const std::string& text);
+[[nodiscard]] std::string encode(const RunDigest& digest);
+[[nodiscard]] RunDigest decode_digest(const std::string& text);
 [[nodiscard]] std::string encode(const std::vector<double>& values);
 [[nodiscard]] std::vector<double> decode_list(const std::string& text);
 

@@ -58,6 +58,11 @@ InputMeasure measure_before_format_2(const PastRun& run, bool is_a_log) {
                                                                         : InputMeasure::Given;
 }
 
+void keep_digest(SQLite::Database& db, int64_t id, const RunDigest& digest) {
+  statement(db, "INSERT OR REPLACE INTO digests VALUES (?,?,?)", id, digest.holding.core_s, encode(digest))
+      .exec();
+}
+
 /// Returns whether the run is new.
 bool add_run(SQLite::Database& db, const PastRun& run, UnixTime now) {
   if (run.trace) adopt_exported_row(db, run);
@@ -89,6 +94,7 @@ bool add_run(SQLite::Database& db, const PastRun& run, UnixTime now) {
     auto trace = statement(db, "INSERT OR REPLACE INTO traces VALUES (?, ?)", id);
     trace.bind(2, bytes.data(), static_cast<int>(bytes.size()));
     trace.exec();
+    keep_digest(db, id, digest_of(*run.trace));
   }
   return fresh;
 }
@@ -161,11 +167,12 @@ void History::refile(const std::vector<PastRun>& runs, const Filing& filing) {
 
 std::vector<JobSummary> History::jobs() const {
   return database_.use([](SQLite::Database& db) {
-    auto query = statement(db,
-                           "SELECT job, count(*), sum(flaw = ''), min(nodes), max(nodes), max(started_at) "
-                           "FROM history GROUP BY job ORDER BY job");
+    auto query = statement(db, R"(
+        SELECT job, count(*), sum(flaw = ''), min(nodes), max(nodes), max(started_at),
+               total(coalesce(core_s, slots * runtime_s))
+        FROM history LEFT JOIN digests ON run = id GROUP BY job ORDER BY job)");
     std::vector<JobSummary> jobs;
-    while (query.executeStep()) jobs.push_back(query.getColumns<JobSummary, 6>());
+    while (query.executeStep()) jobs.push_back(query.getColumns<JobSummary, 7>());
     return jobs;
   });
 }
@@ -207,6 +214,57 @@ std::vector<PastRun> History::runs(const std::string& job, int traces) const {
     }
     std::ranges::reverse(runs);
     return runs;
+  });
+}
+
+std::shared_ptr<const Trace> History::trace(const std::string& identity) const {
+  return database_.use([&](SQLite::Database& db) {
+    auto query = statement(db, "SELECT id FROM history WHERE identity = ?", identity);
+    return query.executeStep() ? stored_trace(db, query.getColumn(0).getInt64()) : nullptr;
+  });
+}
+
+std::map<std::string, RunDigest> History::digests(const std::string& job) const {
+  return database_.use([&](SQLite::Database& db) {
+    auto query = statement(
+        db, "SELECT identity, id, digest FROM history LEFT JOIN digests ON run = id WHERE job = ?", job);
+    std::map<std::string, RunDigest> digests;
+    while (query.executeStep()) {
+      const std::string identity = query.getColumn(0).getString();
+      if (!query.getColumn(2).isNull())
+        digests[identity] = decode_digest(query.getColumn(2).getString());
+      else if (const auto trace = stored_trace(db, query.getColumn(1).getInt64()))  // From before format 3.
+        digests[identity] = digest_of(*trace);
+    }
+    return digests;
+  });
+}
+
+std::optional<std::string> History::job_of_id(const std::string& id) const {
+  return database_.use([&](SQLite::Database& db) {
+    auto query = statement(db, R"(
+        SELECT job FROM history WHERE source LIKE 'run %' AND source = 'run ' || ?1
+        UNION ALL SELECT job FROM history WHERE identity > ?1 || '/' AND identity < ?1 || '0')",
+                           id);
+    return query.executeStep() ? std::optional{query.getColumn(0).getString()} : std::nullopt;
+  });
+}
+
+std::map<std::string, std::string> History::fingerprints() const {
+  return database_.use([](SQLite::Database& db) {
+    auto query = statement(db, R"(
+        SELECT job, identity || instance_type || parameters || flaw || nodes, runtime_s + completeness,
+               coalesce(input_mb, 0) FROM history)");
+    std::map<std::string, size_t> sums;
+    while (query.executeStep()) {
+      size_t hash = std::hash<std::string>{}(query.getColumn(1).getString());
+      for (const int column : {2, 3})
+        hash = 31 * hash + std::hash<double>{}(query.getColumn(column).getDouble());
+      sums[query.getColumn(0).getString()] += hash;
+    }
+    std::map<std::string, std::string> texts;
+    for (const auto& [job, hash] : sums) texts[job] = std::to_string(hash);
+    return texts;
   });
 }
 
@@ -283,6 +341,15 @@ void History::keep_document(const std::string& job, const std::string& kind, con
       statement(db, "DELETE FROM documents WHERE job = ? AND kind = ?", job, kind).exec();
     else
       statement(db, "INSERT OR REPLACE INTO documents VALUES (?,?,?)", job, kind, text).exec();
+  });
+}
+
+void History::keep_documents(const std::string& kind, const std::map<std::string, std::string>& texts) {
+  database_.write(Durability::Lazy, [&](SQLite::Database& db) {
+    SQLite::Transaction transaction{db, SQLite::TransactionBehavior::IMMEDIATE};
+    for (const auto& [job, text] : texts)
+      statement(db, "INSERT OR REPLACE INTO documents VALUES (?,?,?)", job, kind, text).exec();
+    transaction.commit();
   });
 }
 

@@ -10,8 +10,8 @@
 namespace pacer {
 namespace {
 
-constexpr std::array run_state_names = {"running",     "succeeded",  "failed",
-                                        "interrupted", "cleaned up", "crashed"};
+constexpr std::array run_state_names = {"running",    "succeeded", "failed", "interrupted",
+                                        "cleaned up", "crashed",   "refused"};
 
 RunState run_state_named(const std::string& name) {
   const auto* const found = std::ranges::find(run_state_names, name);
@@ -130,6 +130,34 @@ std::optional<RunRecord> RunLog::find(const std::string& id) const {
 std::vector<RunRecord> RunLog::unfinished() const {
   return database_.use([](SQLite::Database& db) {
     return records_of(statement(db, "SELECT * FROM runs WHERE state = 'running'"));
+  });
+}
+
+std::vector<RunRecord> RunLog::latest_of_each_job() const {
+  return database_.use([](SQLite::Database& db) {
+    return records_of(statement(db, R"(
+        SELECT * FROM runs JOIN (SELECT job, max(started_at) AS started_at FROM runs WHERE deadline_s > 0 GROUP BY job)
+        USING (job, started_at))"));
+  });
+}
+
+void RunLog::save_ending(const std::string& id, const RunEnding& ending) {
+  database_.write(Durability::Lazy, [&](SQLite::Database& db) {
+    auto insert = statement(
+        db, "INSERT OR REPLACE INTO endings (run, why, error, output, exit_status) VALUES (?,?,?,?,?)", id,
+        ending.why, ending.error, ending.output);
+    if (ending.exit_status) insert.bind(5, *ending.exit_status);
+    insert.exec();
+  });
+}
+
+RunEnding RunLog::ending(const std::string& id) const {
+  return database_.use([&](SQLite::Database& db) -> RunEnding {
+    auto query = statement(db, "SELECT why, error, exit_status, output FROM endings WHERE run = ?", id);
+    if (!query.executeStep()) return {};
+    return {query.getColumn(0).getString(), query.getColumn(1).getString(),
+            query.getColumn(2).isNull() ? std::nullopt : std::optional{query.getColumn(2).getInt()},
+            query.getColumn(3).getString()};
   });
 }
 

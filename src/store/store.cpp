@@ -13,6 +13,8 @@
 namespace pacer {
 namespace {
 
+constexpr const char* file_name = "pacer.db";
+
 /// Step N brings `user_version` N to N + 1. A released step never changes.
 constexpr std::array migrations = {R"(
   CREATE TABLE store (id TEXT NOT NULL, revision INTEGER NOT NULL);
@@ -49,12 +51,24 @@ constexpr std::array migrations = {R"(
                                    R"(
   ALTER TABLE history ADD COLUMN input_measure INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE runs ADD COLUMN cost_unit TEXT NOT NULL DEFAULT '';
+)",
+                                   R"(
+  CREATE TABLE digests (
+    run INTEGER PRIMARY KEY REFERENCES history ON DELETE CASCADE, core_s REAL NOT NULL, digest TEXT NOT NULL);
+  CREATE TABLE endings (
+    run TEXT PRIMARY KEY, why TEXT NOT NULL, error TEXT NOT NULL, exit_status INTEGER, output TEXT NOT NULL);
+  CREATE INDEX history_by_own_run ON history (source) WHERE source LIKE 'run %';
+  CREATE INDEX runs_by_job ON runs (job, started_at);
 )"};
 
 /// Step N makes a store of format N + 1 that cannot be written read as one of format N + 2.
 constexpr std::array disguises = {R"(
   CREATE TEMP VIEW history AS SELECT *, 0 AS input_measure FROM main.history;
   CREATE TEMP VIEW runs AS SELECT *, '' AS cost_unit FROM main.runs;
+)",
+                                  R"(
+  CREATE TEMP VIEW digests AS SELECT 0 AS run, 0 AS core_s, '' AS digest WHERE 0;
+  CREATE TEMP VIEW endings AS SELECT '' AS run, '' AS why, '' AS error, 0 AS exit_status, '' AS output WHERE 0;
 )"};
 static_assert(disguises.size() + 1 == migrations.size());
 
@@ -105,12 +119,17 @@ Store::Store(const std::filesystem::path& folder) {
   std::error_code reported_on_opening;
   if (std::filesystem::create_directories(folder, reported_on_opening)) chmod(folder.c_str(), S_IRWXU);
   const FolderLock lock{folder};
-  database_ = std::make_unique<Database>(folder / "pacer.db", disk_of(folder));
+  database_ = std::make_unique<Database>(folder / file_name, disk_of(folder));
   id_ =
       database_->use([](SQLite::Database& db) { return db.execAndGet("SELECT id FROM store").getString(); });
 }
 
 Store::~Store() = default;
+
+bool Store::exists_in(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  return std::filesystem::exists(folder / file_name, unreadable);
+}
 
 void Store::check() const { database_->check(); }
 

@@ -8,6 +8,7 @@
 
 #include "core/journal.h"
 #include "core/run.h"
+#include "core/run_digest.h"
 
 namespace pacer {
 
@@ -20,6 +21,7 @@ struct JobSummary {
   int min_nodes = 0;
   int max_nodes = 0;
   UnixTime last_run = 0;
+  double core_s = 0;  ///< Held by all of its runs, as far as their cores are known.
 };
 
 /// Past runs by job, and what was fitted to them.
@@ -56,6 +58,17 @@ class History {
   /// Oldest first. Traces are large, so only the newest `traces` runs that are learned from come with theirs.
   [[nodiscard]] std::vector<PastRun> runs(const std::string& job, int traces) const;
 
+  /// Null for a row of a table.
+  [[nodiscard]] std::shared_ptr<const Trace> trace(const std::string& identity) const;
+  /// Of a job's logs, by identity.
+  [[nodiscard]] std::map<std::string, RunDigest> digests(const std::string& job) const;
+
+  /// The job of the run that has that id, pacer's own or an application's.
+  [[nodiscard]] std::optional<std::string> job_of_id(const std::string& id) const;
+
+  /// For each job, text that changes whenever its runs do.
+  [[nodiscard]] std::map<std::string, std::string> fingerprints() const;
+
   /// Both return the number of runs. Moving to a job that exists merges the two.
   int move(const std::string& job, const std::string& to);
   int forget(const std::string& job);
@@ -75,6 +88,8 @@ class History {
   [[nodiscard]] std::map<std::string, std::string> documents(const std::string& kind) const;
   /// Empty text removes it.
   void keep_document(const std::string& job, const std::string& kind, const std::string& text);
+  /// By job. They only save time, so they need not outlast a power cut.
+  void keep_documents(const std::string& kind, const std::map<std::string, std::string>& texts);
   /// Changes whenever runs are added, replaced, moved or forgotten.
   [[nodiscard]] long revision() const;
 
@@ -89,11 +104,15 @@ enum class RunState {
   Interrupted,
   CleanedUp,
   Crashed,  ///< Never stored: a running one whose pacer has died.
+  Refused,  ///< No plan met its goal, so nothing was started.
 };
 
 /// As it is stored and shown.
 [[nodiscard]] std::string name_of(RunState state);
 [[nodiscard]] RunState state_after(Outcome outcome);
+
+/// In place of a policy, for a run whose size was left to its owner.
+inline const std::string watching_policy = "watch";
 
 /// A run that pacer itself carried out. The user's command is not kept: it may hold secrets.
 struct RunRecord {
@@ -113,6 +132,14 @@ struct RunRecord {
   std::string cost_unit;   ///< Empty for a run that format 1 stored.
 };
 
+/// How a run ended. All of its text has its secrets masked.
+struct RunEnding {
+  std::string why;  ///< One line; empty for a run that was on time and much as usual.
+  std::string error;
+  std::optional<int> exit_status;
+  std::string output;  ///< The end of it, if the run failed.
+};
+
 /// pacer's own runs and their journals.
 class RunLog {
  public:
@@ -124,6 +151,12 @@ class RunLog {
   [[nodiscard]] std::vector<RunRecord> records(int limit, bool only_holds = false) const;
   [[nodiscard]] std::optional<RunRecord> find(const std::string& id) const;
   [[nodiscard]] std::vector<RunRecord> unfinished() const;
+
+  /// The latest run of each job that had a deadline.
+  [[nodiscard]] std::vector<RunRecord> latest_of_each_job() const;
+
+  void save_ending(const std::string& id, const RunEnding& ending);
+  [[nodiscard]] RunEnding ending(const std::string& id) const;
 
   void add_sample(const std::string& id, const Sample& sample);
   /// Oldest first.
@@ -143,6 +176,8 @@ class Store {
  public:
   explicit Store(const std::filesystem::path& folder);
   ~Store();
+
+  [[nodiscard]] static bool exists_in(const std::filesystem::path& folder);
 
   /// Marks this store's machines.
   [[nodiscard]] const std::string& id() const { return id_; }

@@ -24,14 +24,14 @@ struct Axis {
   double span = 1;
 };
 
+}  // namespace
+
 std::string xml_text(const std::string& text) {
   std::string escaped;
   for (const char letter : printable(text))
     escaped += contains("<>&\"'", {&letter, 1}) ? fmt::format("&#{};", int{letter}) : std::string{letter};
   return escaped;
 }
-
-}  // namespace
 
 std::vector<std::string> as_text(const Chart& chart) {
   constexpr int width = 56;

@@ -77,6 +77,7 @@ Json json_of_setup(const Setup& setup) {
 
 Json json_of_run(const PastRun& run) {
   return {{"job", run.job},
+          {"run_id", or_null(run.id())},
           {"source", run.source},
           {"started_at", run.started_at > 0 ? Json(format_time(run.started_at)) : Json()},
           {"instance_type", run.instance_type},
@@ -160,6 +161,7 @@ Json document_of(const std::vector<JobSummary>& jobs) {
                     {"learned_from", job.learned_from},
                     {"min_nodes", job.min_nodes},
                     {"max_nodes", job.max_nodes},
+                    {"core_hours", job.core_s / 3600},
                     {"last_run", job.last_run > 0 ? Json(format_time(job.last_run)) : Json()}});
   }
   return {{"jobs", list}};
@@ -218,6 +220,10 @@ Json document_of(const RunDetail& run) {
   Json document = json_of_record(run.record);
   document["ui"] =
       run.record.state == RunState::Running && !run.record.ui.empty() ? Json(run.record.ui) : Json();
+  document.update({{"why", or_null(run.ending.why)},
+                   {"error", or_null(run.ending.error)},
+                   {"exit_status", or_null(run.ending.exit_status)},
+                   {"output", or_null(run.ending.output)}});
   document["decisions"] = json_of(run.decisions);
   Json& warnings = document["warnings"] = Json::array();
   for (const auto& [at, text] : run.warnings) warnings.push_back({{"at_s", at.count()}, {"text", text}});

@@ -21,6 +21,8 @@ template <class Value>
   return value ? Json(*value) : Json();
 }
 
+[[nodiscard]] inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 /// Bytes that are not UTF-8 are replaced.
 [[nodiscard]] std::string text_of(const Json& document, int indent = -1);
 

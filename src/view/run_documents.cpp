@@ -29,6 +29,7 @@ Json json_of_cluster(const ClusterReport& cluster) {
           {"cost", cluster.usage.cost},
           {"cost_unit", cluster.type.cost_unit},
           {"jobs", jobs},
+          {"why", or_null(cluster.why)},
           {"decisions", json_of(cluster.decisions)}};
 }
 
@@ -47,6 +48,9 @@ Json document_of(const RunResult& result) {
           {"node_seconds", result.usage().node_time.count()},
           {"cost", result.usage().cost},
           {"cost_unit", first.type.cost_unit},
+          {"why", or_null(std::ranges::max(result.clusters, {},
+                                           [](const ClusterReport& one) { return !one.why.empty(); })
+                              .why)},
           {"decisions", json_of(first.decisions)},
           {"estimates",
            {{"cheapest_fixed", json_of_fixed(first.cheapest_fixed)},

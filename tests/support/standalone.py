@@ -24,10 +24,11 @@ def spark_environment():
 
 
 class Standalone:
-    """One worker that claims `cores`. `settings` are the daemons' own."""
+    """One worker that claims `cores`. `settings` are the daemons' own; executors inherit `environment`."""
 
-    def __init__(self, folder, cores=6, settings=None):
+    def __init__(self, folder, cores=6, settings=None, environment=None):
         self.folder = folder
+        self.environment = spark_environment() | (environment or {})
         self.daemons = []
         settings = {"spark.master.rest.enabled": "false"} | (settings or {})
         self.options = " ".join(f"-D{key}={value}" for key, value in settings.items())
@@ -43,7 +44,7 @@ class Standalone:
     def launch(self, name, sign_of_life, *words):
         log = self.folder / f"{name}.log"
         command = [SPARK / "bin/spark-class", f"org.apache.spark.deploy.{name}", "--host", "127.0.0.1"]
-        environment = os.environ | spark_environment() | {"SPARK_DAEMON_JAVA_OPTS": self.options}
+        environment = os.environ | self.environment | {"SPARK_DAEMON_JAVA_OPTS": self.options}
         environment["SPARK_LOCAL_DIRS"] = str(self.folder)
         with log.open("w") as out:
             command = [*map(str, [*command, "--webui-port", 0, *words])]

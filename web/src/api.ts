@@ -67,6 +67,9 @@ export type Sample = { at_s: number } & Partial<Record<string, number>>;
 
 export interface RunDetail extends Run {
   ui: string | null;
+  why: string | null;
+  exit_status: number | null;
+  output: string | null;
   decisions: { at_s: number; nodes: number; reason: string }[];
   warnings: { at_s: number; text: string }[];
   notes: { at_s: number; text: string }[];

@@ -45,7 +45,7 @@ export function problem(error: unknown): HTMLElement {
 }
 
 export function verdict(text: string): HTMLElement {
-  const tone = ["on time", "succeeded"].includes(text) ? "good" : ["late", "failed", "crashed", "at risk"].includes(text) ? "bad" : "";
+  const tone = ["on time", "succeeded"].includes(text) ? "good" : ["late", "failed", "refused", "crashed", "at risk"].includes(text) ? "bad" : "";
   return element("span", { className: `badge ${tone}` }, text);
 }
 

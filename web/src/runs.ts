@@ -65,6 +65,7 @@ function summary(run: RunDetail): HTMLElement {
     ["Done", live && last?.progress !== undefined && percent(last.progress)],
     ["Nodes", live && last?.nodes !== undefined && String(last.nodes)],
     ["Cost", cost(run.cost, run.cost_unit)],
+    ["Exit status", run.exit_status !== null && String(run.exit_status)],
   ]);
 }
 
@@ -98,7 +99,9 @@ export class RunView {
 
   show(run: RunDetail): void {
     const notes = run.notes.map((note) => element("p", { className: "note" }, note.text));
-    fill(this.summary, summary(run), ...notes, run.state === "crashed" && afterACrash(run));
+    const why = run.why !== null && element("p", { className: "warning" }, run.why);
+    const output = run.output !== null && hint("The end of its output:", run.output);
+    fill(this.summary, summary(run), why, output, ...notes, run.state === "crashed" && afterACrash(run));
     for (const [chart, panel] of this.charts) chart.show(run.samples.map((at): Row => [at.at_s, ...panel[3](at, run)]));
     const events = [...run.decisions, ...run.warnings].sort((a, b) => b.at_s - a.at_s);
     if (events.length === this.eventCount) return;

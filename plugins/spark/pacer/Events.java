@@ -28,11 +28,18 @@ import scala.Tuple2;
 final class Events {
   /** The Spark settings of src/history/settings.cpp. */
   static final List<String> ALLOWED = Arrays.asList(
+      "spark.cores.max",
       "spark.default.parallelism",
+      "spark.driver.cores",
       "spark.driver.memory",
       "spark.driver.memoryOverhead",
       "spark.dynamicAllocation.enabled",
+      "spark.dynamicAllocation.executorIdleTimeout",
+      "spark.dynamicAllocation.initialExecutors",
+      "spark.dynamicAllocation.maxExecutors",
+      "spark.dynamicAllocation.minExecutors",
       "spark.executor.cores",
+      "spark.executor.instances",
       "spark.executor.memory",
       "spark.executor.memoryOverhead",
       "spark.executor.memoryOverheadFactor",
@@ -41,11 +48,18 @@ final class Events {
       "spark.executor.resource.gpu.amount",
       "spark.kubernetes.executor.request.cores",
       "spark.kubernetes.memoryOverheadFactor",
+      "spark.memory.fraction",
       "spark.memory.offHeap.enabled",
       "spark.memory.offHeap.size",
+      "spark.pacer.deadline",
       "spark.speculation",
       "spark.sql.adaptive.advisoryPartitionSizeInBytes",
+      "spark.sql.adaptive.coalescePartitions.enabled",
+      "spark.sql.adaptive.coalescePartitions.minPartitionSize",
       "spark.sql.adaptive.coalescePartitions.parallelismFirst",
+      "spark.sql.adaptive.enabled",
+      "spark.sql.adaptive.skewJoin.enabled",
+      "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes",
       "spark.sql.files.maxPartitionBytes",
       "spark.sql.files.minPartitionNum",
       "spark.sql.shuffle.partitions",
@@ -65,7 +79,13 @@ final class Events {
   private static final List<String> HARMLESS_CANCELLATIONS =
       Arrays.asList("Adaptive query execution has replanned", "SQL query has completed");
   private static final Pattern CANCELLED = Pattern.compile(".{0,22} cancelled");
-  private static final List<String> ORDERLY_REMOVALS = Arrays.asList("decommission", "killed by driver", "idle");
+  private static final List<String> ORDERLY_REMOVALS =
+      Arrays.asList("decommission", "killed by driver", "idle", "explicit termination");
+  /** Those of src/core/failure_text.cpp, a container's first. */
+  private static final List<String> MEMORY_FAULTS = Arrays.asList(
+      "OOMKilled", "exceeding memory limits", "exceeding physical memory", "beyond physical memory",
+      "'PHYSICAL' memory limit", "irect buffer memory", "OutOfDirectMemoryError",
+      "OutOfMemoryError", "exited with code 52", "Exit status: 52", "JVM OOM");
 
   private static final Method DETAILS = Internals.method(SparkListenerEnvironmentUpdate.class, "environmentDetails");
   private static final Method EXIT_CODE = Internals.method(SparkListenerApplicationEnd.class, "exitCode");
@@ -121,10 +141,11 @@ final class Events {
 
   static Line executorRemoved(SparkListenerExecutorRemoved event, boolean wasRetired) throws IOException {
     String reason = String.valueOf(event.reason()).toLowerCase(Locale.ROOT);
+    String loss = phraseIn(String.valueOf(event.reason()), MEMORY_FAULTS, "lost");
     return new Line("SparkListenerExecutorRemoved")
         .number("Timestamp", event.time())
         .text("Executor ID", event.executorId())
-        .text("Removed Reason", wasRetired ? "decommission" : phraseIn(reason, ORDERLY_REMOVALS, "lost"));
+        .text("Removed Reason", wasRetired ? "decommission" : phraseIn(reason, ORDERLY_REMOVALS, loss));
   }
 
   static Line blockManagerAdded(SparkListenerBlockManagerAdded event) throws IOException {
@@ -186,6 +207,11 @@ final class Events {
 
   static Line unpersist(SparkListenerUnpersistRDD event) throws IOException {
     return new Line("SparkListenerUnpersistRDD").number("RDD ID", event.rddId());
+  }
+
+  /** Null if it names none. */
+  static String memoryFaultIn(String reason) {
+    return phraseIn(String.valueOf(reason), MEMORY_FAULTS, null);
   }
 
   static List<StageInfo> stagesOf(SparkListenerJobStart event) throws ReflectiveOperationException {

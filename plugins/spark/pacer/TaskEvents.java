@@ -3,6 +3,8 @@ package pacer;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import org.apache.spark.Success$;
+import org.apache.spark.TaskEndReason;
+import org.apache.spark.TaskFailedReason;
 import org.apache.spark.executor.ShuffleReadMetrics;
 import org.apache.spark.executor.ShuffleWriteMetrics;
 import org.apache.spark.executor.TaskMetrics;
@@ -35,14 +37,21 @@ final class TaskEvents {
         .amount("Stage Attempt ID", event.stageAttemptId())
         .object("Task End Reason")
         .text("Reason", succeeded ? "Success" : event.reason().getClass().getSimpleName().replace("$", ""))
+        .text("Loss Reason", succeeded ? null : memoryFaultOf(event.reason()))
         .end();
     info(line, task)
         .number("Index", task.index())
         .number("Partition ID", task.partitionId())
         .number("Finish Time", task.finishTime())
         .end();
+    long heap = event.taskExecutorMetrics() == null ? 0 : event.taskExecutorMetrics().getMetricValue("JVMHeapMemory");
+    if (heap != 0) line.object("Task Executor Metrics").number("JVMHeapMemory", heap).end();
     if (succeeded && event.taskMetrics() != null) metrics(line, event.taskMetrics());
     return line;
+  }
+
+  private static String memoryFaultOf(TaskEndReason reason) {
+    return reason instanceof TaskFailedReason ? Events.memoryFaultIn(((TaskFailedReason) reason).toErrorString()) : null;
   }
 
   private static Line info(Line line, TaskInfo task) throws IOException {
@@ -58,6 +67,8 @@ final class TaskEvents {
         .amount("Executor Deserialize Time", metrics.executorDeserializeTime())
         .amount("Executor CPU Time", metrics.executorCpuTime())
         .amount("JVM GC Time", metrics.jvmGCTime())
+        .amount("Peak Execution Memory", metrics.peakExecutionMemory())
+        .amount("Memory Bytes Spilled", metrics.memoryBytesSpilled())
         .amount("Disk Bytes Spilled", metrics.diskBytesSpilled());
     ShuffleReadMetrics read = metrics.shuffleReadMetrics();
     if (read.totalBytesRead() != 0 || read.fetchWaitTime() != 0) {

@@ -79,7 +79,7 @@ std::optional<JobEnding> RentedCluster::ending(Sight sight) const {
   const Seconds now = fleet_.logbook().now();
   if (sight == Sight::Clear && status.outcome != Outcome::Unfinished)
     return JobEnding{status.outcome, status.failure,
-                     std::max(now - status.ended_ago, std::min(now, Seconds{1e-3}))};
+                     std::max(now - status.ended_ago, std::min(now, Seconds{1e-3})), status.exit_status};
   if (std::string why = failure(); !why.empty()) return JobEnding{Outcome::Failed, std::move(why), now};
   return std::nullopt;
 }
