@@ -20,10 +20,14 @@ void simulating(const Arguments& arguments);
 void fitting(const Arguments& arguments);
 void planning(const Arguments& arguments);
 void big_jobs(const Arguments& arguments);
+void ranking(const Arguments& arguments);
 void steering(const Arguments& arguments);
 
 /// SCALING_CSV...: chooses ReplayPriors, and scores each job under those chosen without it.
 void priors(const Arguments& arguments);
+
+/// FOLDER...: each has the logs of one job. How often `why` names an injected cause first.
+void why(const Arguments& arguments);
 
 void fluid(const Arguments& arguments);
 /// HOME JOB, which has a trained network

@@ -26,7 +26,7 @@ int main(int argc, char** argv) try {
       {"reading", reading},   {"simulating", simulating}, {"fitting", fitting},
       {"planning", planning}, {"steering", steering},     {"twin", twin},
       {"fluid", fluid},       {"network", network},       {"priors", priors},
-      {"big_jobs", big_jobs}};
+      {"big_jobs", big_jobs}, {"ranking", ranking},       {"why", why}};
   const Arguments words{argv, argv + argc};
   const auto benchmark = benchmarks.at(words.at(1));
   benchmark({words.begin() + 2, words.end()});

@@ -98,10 +98,8 @@ ExitStatus answer(const savings::SavingsRequest& request, Console& console) {
     print_line(ranking.unjudged.empty()
                    ? "No jobs yet. 'pacer import' stores logs, and --from reads them where they lie."
                    : "No job can be judged.");
-  std::vector<std::string> unjudged;
-  unjudged.reserve(ranking.unjudged.size());
-  for (const savings::Appraisal& job : ranking.unjudged) unjudged.push_back(job.job + ": " + job.obstacle);
-  print_list("Not judged:", unjudged);
+
+  print_list("Not judged:", unjudged_lines(ranking));
   return Done;
 }
 

@@ -33,7 +33,7 @@ PasteForm form_of(const Origin& origin) {
 Appraisal without_a_sound_run(const Evidence& evidence) {
   const KnownRun& last = evidence.runs.back();
   Appraisal appraisal{evidence.job, evidence.runs.size() == 1
-                                        ? "its one run cannot be learned from: " + last.run.flaw
+                                        ? "the one run cannot be learned from, since " + last.run.flaw
                                         : "no run can be learned from; of the last, " + last.run.flaw};
   if (last.digest.memory_fault == MemoryFault::None) return appraisal;
   const MemoryToTry more =
@@ -58,7 +58,7 @@ std::string obstacle_in(const Runs& current) {
     for (const Stage& stage : known->run.trace->stages) work_s += task_time_s(stage);
     return work_s >= least_work_s;
   });
-  return has_work ? "" : "its tasks ran for less than a second in all";
+  return has_work ? "" : "the tasks ran for less than a second in all";
 }
 
 /// How the simulator's time follows the input.
@@ -93,11 +93,16 @@ void add_record(const Subject& subject, const std::vector<Runs>& periods, Apprai
 }
 
 /// From the typical run to the mean one.
-void scale_savings(Appraisal& appraisal, double factor) {
-  appraisal.saving = appraisal.saving.times(factor);
+void scale_savings(Appraisal& appraisal, const Amount& typical) {
+  const Amount& mean = appraisal.run_now;
+  const auto scale = [&](Amount& amount) {
+    for (double Amount::*part : {&Amount::core_hours, &Amount::gib_hours, &Amount::money})
+      amount.*part *= typical.*part > 0 ? mean.*part / typical.*part : 0;
+  };
+  scale(appraisal.saving);
   for (Finding& finding : appraisal.findings) {
-    finding.worth = finding.worth.times(factor);
-    finding.saving = finding.saving.times(factor);
+    scale(finding.worth);
+    scale(finding.saving);
   }
 }
 
@@ -110,9 +115,8 @@ Appraisal appraise(const Evidence& evidence, const Catalog& catalog, const Terms
     return {evidence.job, std::move(obstacle)};
 
   const Subject subject{evidence, periods.back(), catalog, terms};
-  const Rates& rates = subject.as_it_is.rates;
   Appraisal appraisal{.job = evidence.job,
-                      .currency = rates.currency(),
+                      .currency = subject.as_it_is.rates.currency(),
                       .judged_run = subject.typical.run.id(),
                       .executors_now = subject.shape.executors,
                       .time_now_s = subject.log.end_s,
@@ -122,7 +126,7 @@ Appraisal appraise(const Evidence& evidence, const Catalog& catalog, const Terms
   if (evidence.deadline) appraisal.deadline_s = evidence.deadline->count();
   add_record(subject, periods, appraisal);
   prescribe(subject, appraisal);
-  scale_savings(appraisal, rates.weight_of(appraisal.run_now) / std::max(1e-12, subject.now().weight));
+  scale_savings(appraisal, subject.now().amount);
   return appraisal;
 } catch (const InputError& error) {
   return {evidence.job, error.what()};

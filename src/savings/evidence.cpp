@@ -6,6 +6,7 @@
 #include <array>
 #include <regex>
 
+#include "core/memory_advice.h"
 #include "core/text.h"
 
 namespace pacer::savings {
@@ -26,9 +27,13 @@ bool sets_the_size(const std::string& key) {
   return std::ranges::find(sizing_keys, key) != sizing_keys.end();
 }
 
+/// The same however it was spelt.
 std::string value_in(const KnownRun& run, const std::string& key) {
   const auto found = run.digest.settings.find(key);
-  return found == run.digest.settings.end() ? "" : lower(trim(found->second));
+  if (found == run.digest.settings.end()) return "";
+  const std::optional<int> size_mb =
+      key.ends_with("emory") || key.ends_with("Overhead") ? spark_size_mb(found->second) : std::nullopt;
+  return size_mb ? spark_size(*size_mb) : lower(trim(found->second));
 }
 
 /// The size of a run that pacer steers is none of its settings.
@@ -49,10 +54,10 @@ bool has_a_size_of_its_own(const KnownRun& run) {
   return !run.is_steered && !run.run.resized && value_in(run, "spark.dynamicAllocation.enabled") != "true";
 }
 
-bool differ_in_count(const KnownRun& one, const KnownRun& other) {
+bool differ_in_count(const KnownRun& one, const KnownRun& other, double within) {
   if (!has_a_size_of_its_own(one) || !has_a_size_of_its_own(other)) return false;
   const auto [fewer, more] = std::minmax(one.digest.executors, other.digest.executors);
-  return more - fewer > same_count_within * more;
+  return more - fewer > within * more;
 }
 
 }  // namespace
@@ -62,7 +67,8 @@ std::vector<std::string> differences(const KnownRun& before, const KnownRun& aft
   std::vector<std::string> found;
   if (before.is_steered != after.is_steered)
     found.emplace_back(after.is_steered ? "steered by pacer" : "no longer steered by pacer");
-  const bool is_resized = differ_in_count(before, after);
+  const std::vector<std::string> keys = differing_keys(before, after);
+  const bool is_resized = differ_in_count(before, after, keys.empty() ? same_count_within : 0);
   if (is_resized) {
     found.push_back(fmt::format("{} to {}", before.digest.executors,
                                 counted(after.digest.executors, after.is_logged ? "executor" : "node")));
@@ -71,7 +77,7 @@ std::vector<std::string> differences(const KnownRun& before, const KnownRun& aft
   const std::string& is = after.run.instance_type;
   if (!was.empty() && !is.empty() && lower(was) != lower(is))
     found.push_back(fmt::format("{} to {}", was, is));
-  for (const std::string& key : differing_keys(before, after)) {
+  for (const std::string& key : keys) {
     if (is_resized && (key == "spark.executor.instances" || key == "spark.cores.max")) continue;
     found.push_back(
         fmt::format("{} {} to {}", key, shown(value_in(before, key)), shown(value_in(after, key))));

@@ -8,14 +8,13 @@
 namespace pacer::savings {
 namespace {
 
-const std::string heap_key = "spark.executor.memory";
 constexpr double mb_per_mib = mb_per_gib / 1024;
 
 // Spark gives tasks and caches this share of the heap beyond a reserve.
 constexpr double reserved_mb = 300;
 constexpr double usual_fraction = 0.6;
 
-constexpr double memory_margin = 1.3;
+constexpr double memory_margin = 1.5;
 constexpr int most_growth = 4;
 constexpr int most_shrinkage = 4;
 constexpr int least_heap_mb = 1024;
@@ -26,9 +25,10 @@ constexpr double least_read_share = 0.8;
 /// Nobody need measure less than this.
 constexpr int large_heap_mb = 4096;
 
-/// Compressing, writing, reading and merging it again, on one core.
+/// Writing and reading it again, on a slow disk.
 constexpr double spill_mb_per_s = 100;
 constexpr double most_spilling_share = 0.5;
+constexpr double most_division = 20;
 constexpr double usual_gc_share = 0.05;
 constexpr double high_gc_share = 0.15;
 
@@ -73,20 +73,21 @@ Remedy with_heap(const Subject& subject, Finding finding, double wanted_mb,
       round_size_mb(std::clamp<double>(wanted_mb, memory_margin * now_mb, most_growth * now_mb));
   Proposal grown = subject.as_it_is;
   set_heap(subject, grown, heap_mb);
+  Remedy remedy{std::move(finding), [&subject, heap_mb, effect = std::move(effect)](Proposal& proposal) {
+                  set_heap(subject, proposal, std::max(heap_mb, proposal.executor.heap_mb));
+                  if (effect) effect(proposal);
+                  proposal.changes_tasks = true;
+                }};
   if (subject.log.origin.platform == Platform::Local) {
-    finding.text += " Raise spark.driver.memory.";
+    remedy.action = " Raise spark.driver.memory.";
   } else if (can_set_memory(subject) && fits_its_nodes(subject, grown.executor)) {
-    finding.text +=
+    remedy.action =
         fmt::format(" Raise {} from {} to {}.", heap_key, spark_size(now_mb), spark_size(heap_mb));
-    finding.settings[heap_key] = spark_size(heap_mb);
+    remedy.finding.settings[heap_key] = spark_size(heap_mb);
   } else {
-    finding.text += fmt::format(" Use nodes with room for a heap of {}.", spark_size(heap_mb));
+    remedy.action = fmt::format(" Use nodes with room for a heap of {}.", spark_size(heap_mb));
   }
-  return {std::move(finding), [&subject, heap_mb, effect = std::move(effect)](Proposal& proposal) {
-            set_heap(subject, proposal, std::max(heap_mb, proposal.executor.heap_mb));
-            if (effect) effect(proposal);
-            proposal.changes_tasks = true;
-          }};
+  return remedy;
 }
 
 std::optional<Remedy> against_memory_deaths(const Subject& subject) {
@@ -103,7 +104,7 @@ std::optional<Remedy> against_memory_deaths(const Subject& subject) {
   const bool is_heap = fault == MemoryFault::Heap;
   Finding finding{
       .kind = "out_of_memory",
-      .text = fmt::format("In {}, executors {}.", counted(runs, "run"),
+      .text = fmt::format("In {}, executors {}.", runs == 1 ? "one run" : counted(runs, "run"),
                           is_heap ? "ran out of heap" : "were killed for what they used beside their heap")};
   const MemoryToTry more = memory_to_try(fault, subject.as_it_is.executor);
   Remedy remedy = with_heap(subject, finding, more.mb, {});
@@ -139,31 +140,62 @@ std::optional<Remedy> against_cache_misses(const Subject& subject) {
                    reserved_mb + beyond_reserve_mb * memory_margin * cached_mb / storage_mb, {});
 }
 
+/// On a fast disk spill costs next to nothing, so only time that tasks spent off the CPU can be won back.
+void stop_spilling(const Subject& subject, StageWork& work) {
+  const Stage& stage = subject.stage_of(work);
+  const double waiting_s = std::max(0.0, task_time_s(stage) - stage.totals.cpu_s - stage.totals.gc_s);
+  const double spilling_s = std::min(stage.totals.spill_mb / spill_mb_per_s, most_spilling_share * waiting_s);
+  work.scale *= 1 - std::min(most_spilling_share, spilling_s / std::max(1e-3, work.work_s()));
+}
+
+/// Smaller partitions cost nothing, so they come before a larger heap.
+Remedy with_partitions_that_fit(const Subject& subject, Finding finding, std::vector<int> stages) {
+  const std::vector<StageWork>& all = subject.as_it_is.workload.stages;
+  const StageWork& worst = all[stages.front()];
+  const std::string key = key_that_divides(subject, worst);
+  std::erase_if(stages, [&](int index) { return key_that_divides(subject, all[index]) != key; });
+  const MemoryPeaks& peaks = subject.stage_of(worst).peaks;
+  const double room_mb = subject.shape.storage_mb_per_slot;
+  const double growth = std::clamp(memory_margin * (room_mb + peaks.spill_mb) / room_mb, 2.0, most_division);
+  const int slots = subject.shape.slots;
+  const int count = slots * static_cast<int>(std::ceil(growth * worst.tasks.count() / slots));
+  finding.text +=
+      fmt::format(" Raise {} from {} to {}, so that a task's data fits.", key, worst.tasks.count(), count);
+  finding.settings[key] = std::to_string(count);
+  return {std::move(finding), [&subject, stages, count](Proposal& proposal) {
+            for (const int index : stages) {
+              stop_spilling(subject, proposal.workload.stages[index]);
+              fix_count(proposal.workload.stages[index], count);
+            }
+            proposal.changes_tasks = true;
+          }};
+}
+
 std::optional<Remedy> against_spill(const Subject& subject) {
   const std::vector<int> stages =
       stages_by(subject, [&](const StageWork& work) { return subject.stage_of(work).totals.spill_mb; });
   if (stages.empty()) return std::nullopt;
-  const auto heap_needed_by = [&subject](const StageWork& work) {
-    const MemoryPeaks& peaks = subject.stage_of(work).peaks;
-    return heap_for(subject, subject.shape.slots_per_executor * (peaks.task_mb + peaks.spill_mb));
-  };
   const StageWork& worst = subject.as_it_is.workload.stages[stages.front()];
   Finding finding =
       finding_in(subject, stages, "spill",
                  fmt::format("spills {} to disk.", format_size(subject.stage_of(worst).totals.spill_mb)));
-  Remedy remedy = with_heap(
-      subject, std::move(finding), heap_needed_by(worst),
-      [&subject, stages, heap_needed_by](Proposal& proposal) {
-        for (const int index : stages) {
-          StageWork& work = proposal.workload.stages[index];
-          // What does not fit is spilled whole, in fewer pieces.
-          if (heap_needed_by(work) > proposal.executor.heap_mb) continue;
-          const double spilling_s = subject.stage_of(work).totals.spill_mb / spill_mb_per_s;
-          work.scale *= 1 - std::min(most_spilling_share, spilling_s / std::max(1e-3, work.work_s()));
-        }
-      });
-  remedy.finding.text += " More partitions would do it too.";
-  return remedy;
+  // More partitions do not divide one key's rows.
+  const bool is_even = worst.tasks.longest_s() < 2 * worst.tasks.mean_s();
+  if (is_even && subject.shape.storage_mb_per_slot > 0 && !key_that_divides(subject, worst).empty())
+    return with_partitions_that_fit(subject, std::move(finding), stages);
+
+  const auto heap_needed_by = [&subject](const StageWork& work) {
+    const MemoryPeaks& peaks = subject.stage_of(work).peaks;
+    return heap_for(subject, subject.shape.slots_per_executor * (peaks.task_mb + peaks.spill_mb));
+  };
+  return with_heap(subject, std::move(finding), heap_needed_by(worst),
+                   [&subject, stages, heap_needed_by](Proposal& proposal) {
+                     for (const int index : stages) {
+                       // What does not fit is spilled whole, in fewer pieces.
+                       StageWork& work = proposal.workload.stages[index];
+                       if (heap_needed_by(work) <= proposal.executor.heap_mb) stop_spilling(subject, work);
+                     }
+                   });
 }
 
 std::optional<Remedy> against_collection(const Subject& subject) {
@@ -225,10 +257,10 @@ Remedy with_less_memory(const Subject& subject, const MemoryPeaks& peaks, int he
   ExecutorShape executor = subject.as_it_is.executor;
   Finding finding{
       .kind = "unused_memory",
-      .text = fmt::format("In {}, no executor used more than {} of its heap of {}. {} leaves a margin",
-                          counted(count_of(subject.current), "run"),
-                          spark_size(static_cast<int>(std::ceil(peaks.heap_mb / mb_per_mib))),
-                          spark_size(executor.heap_mb), spark_size(heap_mb))};
+      .text = fmt::format(
+          "In {}, no executor was seen to use more than {:.1f}g of its heap of {}; {} leaves a margin",
+          its_runs(count_of(subject.current)), std::ceil(10 * peaks.heap_mb / mb_per_gib) / 10,
+          spark_size(executor.heap_mb), spark_size(heap_mb))};
   if (can_set_memory(subject)) finding.settings[heap_key] = spark_size(heap_mb);
   // The overhead would shrink with the heap, and nothing shows that Python or native code can spare it.
   const bool has_fixed_overhead = subject.log.settings.contains("spark.executor.memoryOverhead") ||
@@ -236,7 +268,9 @@ Remedy with_less_memory(const Subject& subject, const MemoryPeaks& peaks, int he
   const bool keeps_overhead = has_fixed_overhead || subject.log.origin.platform != Platform::Standalone;
   const auto none_set = [](const std::string& /*key*/) { return std::optional<std::string>{}; };
   const int least_overhead_mb = overhead_mb_of(none_set, "spark.executor", heap_mb);
-  if (!keeps_overhead) executor.overhead_mb = least_overhead_mb;
+  if (!keeps_overhead ||
+      (!has_fixed_overhead && executor.overhead_mb < (1 + usual_overhead_factor) * least_overhead_mb))
+    executor.overhead_mb = least_overhead_mb;
   if (can_set_memory(subject) && !has_fixed_overhead && executor.overhead_mb > least_overhead_mb)
     finding.settings["spark.executor.memoryOverhead"] = spark_size(executor.overhead_mb);
   executor.heap_mb = heap_mb;

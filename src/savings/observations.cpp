@@ -13,38 +13,68 @@ namespace {
 constexpr int timeline_parts = 60;
 constexpr double notable_share = 0.2;
 constexpr double notable_s = 60;
+constexpr double least_failed_s = 10;
 /// Dynamic allocation lets an executor go after this, unless it is told otherwise.
 constexpr double usual_idle_timeout_s = 60;
 constexpr Seconds usual_arrival{30};
 constexpr double shortest_steered_s = 300;
 constexpr double least_steering_gain = 0.1;
 
+/// The times in which no task ran.
+struct Pauses {
+  double total_s = 0;
+  double longest_s = 0;
+  const Stage* after_longest = nullptr;  ///< Null if the run ends with it.
+};
+
+Pauses pauses_in(const Trace& log) {
+  std::vector<std::tuple<double, double, const Stage*>> spans = {{log.end_s, log.end_s, nullptr}};
+  for (const Stage& stage : log.stages) {
+    for (const Task& task : stage.tasks) spans.emplace_back(task.start_s, task.end_s(), &stage);
+  }
+  std::ranges::sort(spans);
+  Pauses pauses;
+  double busy_until_s = 0;
+  for (const auto& [from_s, to_s, stage] : spans) {
+    const double pause_s = std::max(0.0, from_s - busy_until_s);
+    pauses.total_s += pause_s;
+    if (pause_s > pauses.longest_s)
+      std::tie(pauses.longest_s, pauses.after_longest) = std::tie(pause_s, stage);
+    busy_until_s = std::max(busy_until_s, to_s);
+  }
+  return pauses;
+}
+
 std::optional<Finding> drivers_own_time(const Subject& subject) {
   const Trace& log = subject.log;
-  const Workload& workload = subject.as_it_is.workload;
   Proposal prompt = subject.as_it_is;
   prompt.workload.tail_s = 0;
-  for (StageWork& stage : prompt.workload.stages)
-    stage.gap_s = stage.after.empty() ? std::min(stage.gap_s, workload.join_s(0, 1)) : 0;
+  for (StageWork& stage : prompt.workload.stages) stage.gap_s = 0;
   const Prospect without = subject.prospect(prompt, subject.shape.executors);
   const double own_s = log.end_s - without.time_s;
   if (own_s < notable_s || own_s < notable_share * log.end_s) return std::nullopt;
 
-  const StageWork& after_gap = *std::ranges::max_element(workload.stages, {}, &StageWork::gap_s);
-  const Stage& stage = subject.stage_of(after_gap);
-  Finding finding{.kind = "driver", .worth_s = own_s, .worth = subject.now().amount - without.amount};
-  std::string longest = format_duration(Seconds{workload.tail_s}) + " after its last stage";
-  std::string remedy = "Stop the session as soon as its work is done.";
-  if (after_gap.gap_s > workload.tail_s) {
-    longest = fmt::format("{} before stage {}{}", format_duration(Seconds{after_gap.gap_s}), stage.id,
-                          place_of(stage));
-    remedy = "Look there for work or waiting in the driver, such as listing or moving files.";
-    finding.stage = stage.id;
-    finding.code = stage.call_site;
+  const Pauses pauses = pauses_in(log);
+  Finding finding{
+      .kind = "driver",
+      .text = fmt::format("For {} of its {}, no task runs. ", format_duration(Seconds{pauses.total_s}),
+                          format_duration(Seconds{log.end_s})),
+      .worth_s = own_s,
+      .worth = subject.now().amount - without.amount};
+  const std::string longest = format_duration(Seconds{pauses.longest_s});
+  if (subject.is_a_session()) {
+    finding.text += "It is an interactive session, so close it when it is not in use.";
+  } else if (const Stage* stage = pauses.after_longest) {
+    finding.text += fmt::format(
+        "The longest pause is {}, before stage {}{}. Look there for work or waiting in the driver, such as "
+        "listing or moving files.",
+        longest, stage->id, place_of(*stage));
+    finding.stage = stage->id;
+    finding.code = stage->call_site;
+  } else {
+    finding.text += fmt::format(
+        "The longest pause is {}, at its end. Call spark.stop() as soon as Spark's work is done.", longest);
   }
-  finding.text =
-      fmt::format("For {} of its {}, no task runs. The longest pause is {}. {}",
-                  format_duration(Seconds{own_s}), format_duration(Seconds{log.end_s}), longest, remedy);
   return finding;
 }
 
@@ -82,7 +112,8 @@ std::optional<Finding> idle_executors(const Subject& subject) {
   finding.text = fmt::format("For {} of their time, executors had been without a task for over a minute. ",
                              in_percent(share));
   if (log.origin.platform == Platform::Databricks) {
-    finding.text += "A job cluster ends with its job, and autoscaling lets idle workers go.";
+    finding.text += subject.is_elastic() ? "Lower the cluster's minimum of workers."
+                                         : "Autoscaling lets idle workers go.";
   } else if (subject.is_elastic()) {
     finding.text +=
         "Lower spark.dynamicAllocation.minExecutors or executorIdleTimeout, and unpersist what is no longer "
@@ -104,7 +135,7 @@ std::optional<Finding> failed_tasks(const Subject& subject) {
     if (!stage.tasks.empty()) last_task_s = std::max(last_task_s, stage.tasks.back().end_s());
   }
   const double share = log.failed_tasks_s / std::max(1e-9, work_s);
-  if (share < least_saving || log.failed_tasks_s < 1) return std::nullopt;
+  if (share < least_saving || log.failed_tasks_s < least_failed_s) return std::nullopt;
   const auto lost = std::ranges::count_if(log.executors, [&](const Executor& executor) {
     return executor.lost && executor.removed_s.value_or(INFINITY) < last_task_s;
   });
@@ -150,7 +181,7 @@ std::optional<Finding> failed_runs(const Subject& subject) {
 std::optional<Finding> steering(const Subject& subject, const Prospect& advised) {
   const Platform platform = subject.log.origin.platform;
   if (platform == Platform::Local || platform == Platform::Databricks || subject.typical.is_steered ||
-      subject.shape.executors == 1 || advised.time_s < shortest_steered_s)
+      subject.is_a_session() || subject.shape.executors == 1 || advised.time_s < shortest_steered_s)
     return std::nullopt;
   // The policy knows the job as it was logged, so it is set against a fixed size of that.
   const Prospect fixed = subject.prospect(subject.as_it_is, advised.executors);

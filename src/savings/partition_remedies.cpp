@@ -7,15 +7,12 @@
 namespace pacer::savings {
 namespace {
 
-const std::string shuffle_partitions = "spark.sql.shuffle.partitions";
-const std::string default_parallelism = "spark.default.parallelism";
 const std::string adaptive = "spark.sql.adaptive.enabled";
 const std::string skew_join = "spark.sql.adaptive.skewJoin.enabled";
 const std::string skew_threshold = "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes";
 const std::string advised_size = "spark.sql.adaptive.advisoryPartitionSizeInBytes";
 
 // Spark's defaults.
-constexpr int usual_partitions = 200;
 constexpr double usual_skew_threshold_mb = 268.4;
 constexpr double usual_advised_mb = 67.1;
 constexpr double least_partition_mb = 1.05;
@@ -27,6 +24,9 @@ constexpr double long_task_s = 5;
 constexpr double skewed_in_medians = 4;
 constexpr double tiny_task_s = 0.1;
 constexpr int many_waves = 10;
+/// A task that ran nearly alone had its machine to itself; side by side, its parts take longer.
+constexpr double slowdown_in_company = 1.3;
+constexpr double little_input_mb = 10;
 /// What is left of a tiny task when it is merged with others.
 constexpr double work_in_a_tiny_task = 0.5;
 
@@ -46,21 +46,6 @@ double size_mb_set(const Trace& log, const std::string& key, double otherwise) {
 
 std::string as_mib(double mb) {
   return fmt::format("{}m", std::max(1, static_cast<int>(mb / least_partition_mb)));
-}
-
-/// The setting that gave the stage its number of tasks; empty if its files or its code did.
-std::string key_that_divides(const Subject& subject, const StageWork& work) {
-  const Stage& stage = subject.stage_of(work);
-  if (stage.totals.shuffle_read_mb == 0) return "";
-  const std::string& key = stage.sql.query >= 0 ? shuffle_partitions : default_parallelism;
-  const double count = subject.log.number_setting(key).value_or(stage.sql.query >= 0 ? usual_partitions : 0);
-  return stage.task_count == count ? key : "";
-}
-
-void fix_count(StageWork& stage, int count) {
-  repartition(stage, count);
-  stage.partitioning = Partitioning::Fixed;
-  stage.splitting = {};
 }
 
 /// The remedy that changes those stages' tasks so.
@@ -121,7 +106,8 @@ void split_long_tasks(StageWork& stage, int most_pieces) {
   for (const float time_s : stage.tasks.seconds()) {
     const bool is_long = time_s == stage.tasks.longest_s() || time_s > skewed_in_medians * usual_s;
     const int pieces = is_long ? static_cast<int>(std::clamp(time_s / usual_s, 2.0, 1.0 * most_pieces)) : 1;
-    times_s.insert(times_s.end(), pieces, time_s / static_cast<float>(pieces));
+    times_s.insert(times_s.end(), pieces,
+                   static_cast<float>(is_long ? slowdown_in_company * time_s / pieces : time_s));
   }
   stage.tasks = Durations{std::move(times_s)};
   stage.stretch.width = stage.tasks.count();
@@ -138,7 +124,7 @@ std::string remedy_for_skew(const Subject& subject, const StageWork& work, const
   }
   return subject.stage_of(work).totals.shuffle_read_mb > 0
              ? "Filter out or salt the most frequent keys."
-             : "Write its input in files of more even size, or repartition it first.";
+             : "Write its input in smaller files or row groups, or repartition it first.";
 }
 
 std::optional<Remedy> skew_remedy(const Subject& subject) {
@@ -174,6 +160,11 @@ std::optional<Remedy> skew_remedy(const Subject& subject) {
                    [pieces](StageWork& stage) { split_long_tasks(stage, pieces); });
 }
 
+void divide(StageWork& stage, int count) {
+  if (count > stage.tasks.count()) stage.scale *= slowdown_in_company;
+  fix_count(stage, count);
+}
+
 bool leaves_slots_idle(const Subject& subject, const StageWork& work) {
   return 2 * work.tasks.count() <= subject.shape.slots && work.tasks.mean_s() >= long_task_s &&
          !outlier_of(subject, work).stands_out();
@@ -200,7 +191,7 @@ std::optional<Remedy> more_partitions(const Subject& subject, const std::string&
   return reworking(std::move(finding), stages, [count, is_coalesced](StageWork& stage) {
     const double most =
         is_coalesced ? stage.read_mb_per_task * stage.tasks.count() / least_partition_mb : count;
-    fix_count(stage, static_cast<int>(std::clamp<double>(most, stage.tasks.count(), count)));
+    divide(stage, static_cast<int>(std::clamp<double>(most, stage.tasks.count(), count)));
   });
 }
 
@@ -210,6 +201,9 @@ std::string remedy_for_narrowness(const Stage& stage) {
                ? "Look for coalesce(1), repartition(1), a limit, or a window with no partitionBy."
                : "Give its repartition, or the call that shuffles, more partitions.";
   }
+  if (stage.totals.input_mb > 0 && stage.totals.input_mb < little_input_mb * stage.task_count)
+    return "It reads little, so the time goes into computing or starting up; if the former, repartition "
+           "after reading.";
   if (stage.totals.input_mb > 0 && stage.cache_source < 0)
     return "Use more files, or a format that can be split (gzip cannot), or repartition after reading.";
   return "Give its source more partitions, as with partitionColumn for JDBC, or repartition after reading.";
@@ -227,7 +221,7 @@ std::optional<Remedy> more_tasks(const Subject& subject, bool of_one_task) {
                                narrowness_of(subject, worst));
   finding.text += " " + remedy_for_narrowness(subject.stage_of(worst));
   return reworking(std::move(finding), stages,
-                   [slots = subject.shape.slots](StageWork& stage) { fix_count(stage, slots); });
+                   [slots = subject.shape.slots](StageWork& stage) { divide(stage, slots); });
 }
 
 std::optional<Remedy> fewer_tasks(const Subject& subject) {
@@ -255,8 +249,10 @@ std::optional<Remedy> fewer_tasks(const Subject& subject) {
   Finding finding = finding_in(subject, stages, "small_tasks",
                                fmt::format("has {} tasks of about {:.0f} ms, too short to be worth starting.",
                                            worst.tasks.count(), 1e3 * median(worst.tasks.seconds())));
-  finding.text += key.empty() ? " Coalesce its partitions, or compact its files."
-                              : fmt::format(" Lower {} to {}.", key, count);
+  const bool reads_files = subject.stage_of(worst).totals.input_mb > 0;
+  finding.text += key.empty()
+                      ? (reads_files ? " Compact its files, or coalesce it." : " Give it fewer partitions.")
+                      : fmt::format(" Lower {} to {}.", key, count);
   if (!key.empty()) finding.settings[key] = std::to_string(count);
   return reworking(std::move(finding), stages, [count](StageWork& stage) {
     const double gained_s =

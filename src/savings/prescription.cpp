@@ -1,5 +1,7 @@
 #include "savings/prescription.h"
 
+#include <ranges>
+
 #include "core/executor_shape.h"
 #include "savings/observations.h"
 #include "savings/sizing.h"
@@ -8,13 +10,15 @@ namespace pacer::savings {
 namespace {
 
 /// A finding that is worth less than this on a run is left unsaid.
-constexpr double least_worth_s = 2;
-constexpr double much_spill_mb = 1000;
+constexpr double least_worth_s = 3;
+constexpr double much_spill_mb = 500;
 
 struct Course {
   Remedies remedies;
   Prospect prospect;
 };
+
+bool is_a(const Remedy* remedy, std::string_view kind) { return remedy->finding.kind == kind; }
 
 Course course_of(const Subject& subject, Remedies remedies) {
   const Prospect prospect = best_size_for(subject, proposal_of(subject, remedies));
@@ -24,7 +28,7 @@ Course course_of(const Subject& subject, Remedies remedies) {
 bool clashes(const Remedy& remedy, const Remedies& taken) {
   return std::ranges::any_of(taken, [&](const Remedy* other) {
     return std::ranges::any_of(remedy.finding.settings, [&](const auto& setting) {
-      return setting.first != "spark.executor.memory" && other->finding.settings.contains(setting.first);
+      return setting.first != heap_key && other->finding.settings.contains(setting.first);
     });
   });
 }
@@ -38,8 +42,12 @@ Course best_course(const Subject& subject, const std::vector<Remedy>& remedies) 
   Course best = course_of(subject, needed);
   for (const Remedy& remedy : remedies) {
     if (remedy.is_needed || remedy.finding.settings.empty() || clashes(remedy, best.remedies)) continue;
+    // More executors of a shape that is known to start are safer than a heap that no node may hold.
+    if (!remedy.action.empty() && best.prospect.executors > subject.shape.executors) continue;
     Remedies more = best.remedies;
     more.push_back(&remedy);
+    const Prospect mended = subject.prospect(proposal_of(subject, {&remedy}), subject.shape.executors);
+    if (subject.log.end_s - mended.time_s < least_worth_s) continue;
     Course other = course_of(subject, std::move(more));
     if (is_better(other.prospect, best.prospect)) best = std::move(other);
   }
@@ -53,18 +61,27 @@ bool is_worth_saying(const Subject& subject, const Remedy& remedy, const Finding
   return finding.worth_s >= std::max(least_worth_s, least_saving * subject.log.end_s);
 }
 
+/// Of the remedies that raise the heap, only the one that raises it most says so.
+Finding finding_of(const Remedy& remedy, const Course& course) {
+  const auto heap_mb_of = [](const Remedy& one) {
+    return one.finding.settings.contains(heap_key)
+               ? spark_size_mb(one.finding.settings.at(heap_key)).value_or(0)
+               : 0;
+  };
+  const Remedy* largest = &remedy;
+  for (const Remedy* other : std::views::reverse(course.remedies)) {
+    if (!other->action.empty() && heap_mb_of(*other) >= heap_mb_of(*largest)) largest = other;
+  }
+  Finding finding = remedy.finding;
+  const bool is_moot = !remedy.action.empty() && largest != &remedy;
+  finding.text += is_moot ? " The larger heap helps here too." : remedy.action;
+  if (is_moot) finding.settings = largest->finding.settings;
+  return finding;
+}
+
 void set_worth(Finding& finding, const Prospect& before, const Prospect& alone) {
   finding.worth_s = before.time_s - alone.time_s;
   finding.worth = before.amount - alone.amount;
-}
-
-void add_settings(SparkSettings& all, const SparkSettings& more) {
-  for (const auto& [key, value] : more) {
-    // Of two heaps, the larger serves both findings.
-    const bool has_more =
-        key == "spark.executor.memory" && all.contains(key) && spark_size_mb(all[key]) > spark_size_mb(value);
-    if (!has_more) all[key] = value;
-  }
 }
 
 /// Takes the advised steps one by one, and gives each what it adds to those before it.
@@ -75,14 +92,14 @@ void add_advice(const Subject& subject, const Course& course, Appraisal& apprais
     set_worth(finding, subject.now(), alone);
     finding.is_advised = true;
     finding.saving = before.amount - after.amount;
-    add_settings(appraisal.changes.settings, finding.settings);
+    appraisal.changes.settings.insert(finding.settings.begin(), finding.settings.end());
     appraisal.findings.push_back(std::move(finding));
     before = after;
   };
   const auto add_size = [&] {
     if (executors == before.executors) return;
     Remedies tuning = course.remedies;
-    std::erase_if(tuning, [](const Remedy* remedy) { return remedy->finding.kind == "unused_memory"; });
+    std::erase_if(tuning, [](const Remedy* remedy) { return is_a(remedy, "unused_memory"); });
     const Proposal proposal = proposal_of(subject, tuning);
     const Prospect after = subject.prospect(proposal, executors);
     add(finding_of_size(subject, proposal, after), subject.prospect(subject.as_it_is, executors), after);
@@ -90,9 +107,10 @@ void add_advice(const Subject& subject, const Course& course, Appraisal& apprais
   Remedies taken;
   for (const Remedy* remedy : course.remedies) {
     // The memory to spare depends on the size.
-    if (remedy->finding.kind == "unused_memory") add_size();
+    if (is_a(remedy, "unused_memory")) add_size();
     taken.push_back(remedy);
-    add(remedy->finding, subject.prospect(proposal_of(subject, {remedy}), subject.shape.executors),
+    add(finding_of(*remedy, course),
+        subject.prospect(proposal_of(subject, {remedy}), subject.shape.executors),
         subject.prospect(proposal_of(subject, taken), before.executors));
     if (!remedy->type.empty()) appraisal.changes.type = remedy->type;
   }
@@ -111,22 +129,22 @@ void add_nodes(const Subject& subject, Appraisal& appraisal) {
     changes.type = subject.as_it_is.rates.node()->name;
 }
 
-}  // namespace
+/// A job that is short of memory has none to spare, and larger tasks need more than was measured.
+bool may_spare_memory(const std::vector<Remedy>& remedies, const Course& course) {
+  return std::ranges::none_of(
+             remedies, [](const Remedy& remedy) { return remedy.is_needed || is_a(&remedy, "cache"); }) &&
+         std::ranges::none_of(course.remedies, [](const Remedy* remedy) {
+           return !remedy->action.empty() || is_a(remedy, "small_tasks");
+         });
+}
 
-void prescribe(const Subject& subject, Appraisal& appraisal) {
+/// The advised ones first. Returns the prospect with those.
+Prospect add_remedies(const Subject& subject, Appraisal& appraisal) {
   std::vector<Remedy> remedies = partition_remedies(subject);
   std::ranges::move(memory_remedies(subject), std::back_inserter(remedies));
   Course course = best_course(subject, remedies);
-
-  const bool wants_memory = std::ranges::any_of(remedies, [&](const Remedy& remedy) {
-    return remedy.is_needed || remedy.finding.kind == "cache" ||
-           (remedy.finding.kind == "garbage_collection" && std::ranges::count(course.remedies, &remedy) > 0);
-  });
-  // Larger tasks need more memory than was measured.
-  const bool enlarges_tasks = std::ranges::any_of(
-      course.remedies, [](const Remedy* remedy) { return remedy->finding.kind == "small_tasks"; });
   const std::optional<Remedy> spare =
-      wants_memory || enlarges_tasks ? std::nullopt : memory_to_spare(subject, course.prospect.executors);
+      may_spare_memory(remedies, course) ? memory_to_spare(subject, course.prospect.executors) : std::nullopt;
   if (spare && (!spare->finding.settings.empty() || !spare->type.empty())) {
     Remedies more = course.remedies;
     more.push_back(&*spare);
@@ -137,20 +155,26 @@ void prescribe(const Subject& subject, Appraisal& appraisal) {
   add_advice(subject, course, appraisal);
   const auto mention = [&](const Remedy& remedy) {
     if (std::ranges::count(course.remedies, &remedy) > 0) return;
-    Finding finding = remedy.finding;
+    Finding finding = finding_of(remedy, course);
     set_worth(finding, subject.now(),
               subject.prospect(proposal_of(subject, {&remedy}), subject.shape.executors));
     if (is_worth_saying(subject, remedy, finding)) appraisal.findings.push_back(std::move(finding));
   };
   std::ranges::for_each(remedies, mention);
   if (spare) mention(*spare);
-  std::ranges::move(observations(subject, course.prospect), std::back_inserter(appraisal.findings));
+  return course.prospect;
+}
 
-  appraisal.executors = course.prospect.executors;
-  appraisal.time_s = course.prospect.time_s;
-  appraisal.upper_s = course.prospect.upper_s;
-  appraisal.is_in_time = course.prospect.is_in_time;
-  appraisal.saving = subject.now().amount - course.prospect.amount;
+}  // namespace
+
+void prescribe(const Subject& subject, Appraisal& appraisal) {
+  const Prospect advised = subject.is_a_session() ? subject.now() : add_remedies(subject, appraisal);
+  std::ranges::move(observations(subject, advised), std::back_inserter(appraisal.findings));
+  appraisal.executors = advised.executors;
+  appraisal.time_s = advised.time_s;
+  appraisal.upper_s = advised.upper_s;
+  appraisal.is_in_time = advised.is_in_time;
+  appraisal.saving = subject.now().amount - advised.amount;
   add_nodes(subject, appraisal);
 }
 

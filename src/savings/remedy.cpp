@@ -40,6 +40,25 @@ std::vector<int> stages_by(const Subject& subject, const std::function<double(co
   return indexes;
 }
 
+std::string key_that_divides(const Subject& subject, const StageWork& work) {
+  constexpr int usual_partitions = 200;
+  const Stage& stage = subject.stage_of(work);
+  if (stage.totals.shuffle_read_mb == 0) return "";
+  const std::string& key = stage.sql.query >= 0 ? shuffle_partitions : default_parallelism;
+  const double count = subject.log.number_setting(key).value_or(stage.sql.query >= 0 ? usual_partitions : 0);
+  return stage.task_count == count ? key : "";
+}
+
+void fix_count(StageWork& stage, int count) {
+  repartition(stage, count);
+  stage.partitioning = Partitioning::Fixed;
+  stage.splitting = {};
+}
+
+std::string its_runs(int count) {
+  return count == 1 ? "its one run" : fmt::format("its last {} runs", count);
+}
+
 std::string in_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 }  // namespace pacer::savings

@@ -9,12 +9,18 @@
 
 namespace pacer::savings {
 
+inline const std::string heap_key = "spark.executor.memory";
+inline const std::string shuffle_partitions = "spark.sql.shuffle.partitions";
+inline const std::string default_parallelism = "spark.default.parallelism";
+
 /// A finding, and what mending it does to the job.
 struct Remedy {
   Finding finding;  ///< Without settings, it takes a change of code, and is never advised.
   std::function<void(Proposal&)> apply;
   bool is_needed = false;  ///< Whatever it costs.
   std::string type;        ///< The nodes that it moves the job to, if any.
+  std::string
+      action;  ///< Of one that sets a larger heap: the end of its text, which another's heap may make moot.
 };
 
 using Remedies = std::vector<const Remedy*>;
@@ -38,6 +44,14 @@ using Remedies = std::vector<const Remedy*>;
 [[nodiscard]] std::vector<int> stages_by(const Subject& subject,
                                          const std::function<double(const StageWork&)>& measure);
 
+/// The setting that gave the stage its number of tasks; empty if its files or its code did.
+[[nodiscard]] std::string key_that_divides(const Subject& subject, const StageWork& work);
+
+/// Whatever the cluster's size.
+void fix_count(StageWork& stage, int count);
+
+/// "its one run", or "its last 3 runs".
+[[nodiscard]] std::string its_runs(int count);
 [[nodiscard]] std::string in_percent(double share);
 
 }  // namespace pacer::savings

@@ -12,12 +12,27 @@ namespace {
 constexpr int most_growth_in_size = 8;
 constexpr int sizes_sampled = 20;
 constexpr int refinements = 2;
+constexpr double fullest_cache = 0.7;
 /// Of sizes that cost the same within this, the one nearest to today's is the safest.
 constexpr double same_cost_within = 0.02;
 
+/// Slots that share a GPU may be idle while the GPU is not.
 bool can_be_resized(const Subject& subject) {
-  return subject.log.origin.platform != Platform::Local && !subject.typical.is_steered &&
-         subject.log.other_shapes.empty();
+  const Trace& log = subject.log;
+  const bool has_gpus = log.origin.uses_gpus || subject.as_it_is.executor.gpus > 0;
+  return log.origin.platform != Platform::Local && !subject.typical.is_steered && log.other_shapes.empty() &&
+         !has_gpus;
+}
+
+/// A log shows a cache's size only roughly, and one that overflows can cost many times the saving.
+int fewest_for_the_cache(const Subject& subject, const Proposal& proposal) {
+  double cached_mb = 0;
+  for (const StageWork& stage : proposal.workload.stages)
+    cached_mb = std::max(cached_mb, stage.stretch.cached_mb);
+  const double each_mb = proposal.workload.shape.storage_mb_per_slot * subject.shape.slots_per_executor;
+  const double needed =
+      std::ceil(subject.heaviest_input() * cached_mb / fullest_cache / std::max(1.0, each_mb));
+  return static_cast<int>(std::clamp<double>(needed, 1, subject.shape.executors));
 }
 
 const Prospect& best_among(const std::map<int, Prospect>& tried, const Prospect& unmoved) {
@@ -87,6 +102,11 @@ std::string evidence_for_size(const Subject& subject, const Prospect& sized) {
                : fmt::format("On {} it may take {}, which is past its deadline.", executors,
                              format_duration(Seconds{now.upper_s}));
   }
+  const auto had_that_size = [&](const PastRun& run) {
+    return run.slots == sized.executors * subject.shape.slots_per_executor;
+  };
+  if (std::ranges::any_of(subject.predictor.experience().runs(), had_that_size))
+    return fmt::format("Its runs on fewer than {} cost less.", executors);
   return fmt::format("The slots of its {} were busy for {} of the time that they were held.", executors,
                      in_percent(busy_share_of(subject.log)));
 }
@@ -109,7 +129,7 @@ Prospect best_size_for(const Subject& subject, const Proposal& proposal) {
       if (!tried.contains(steps * step)) tried[steps * step] = subject.prospect(proposal, steps * step);
     }
   };
-  try_between(1, unmoved.executors, sizes_sampled);
+  try_between(fewest_for_the_cache(subject, proposal) + step - 1, unmoved.executors, sizes_sampled);
   try_between(unmoved.executors, most_growth_in_size * unmoved.executors, sizes_sampled / 2);
   for (int round = 0; round < refinements; ++round) {
     const auto best = tried.find(best_among(tried, unmoved).executors);

@@ -12,12 +12,15 @@ namespace {
 constexpr int candidates_for_typical = 5;
 constexpr int recent_count = 15;
 constexpr int runs_of_a_size = 3;
+constexpr int runs_of_a_habit = 3;
 constexpr int most_runs_fitted = 18;
 
 /// The bound counts on only this much of what the simulator gains by a remedy.
 constexpr double trusted_gain = 0.5;
 /// Tasks that are packed closer are slowed a little even where none has to wait.
 constexpr double least_exposure = 0.1;
+/// At worst: the power of the shrinkage by which tasks slow down, as when their data is further away.
+constexpr double slowdown_by_packing = 0.1;
 
 const KnownRun& typical_of(const Runs& current) {
   Runs logs;
@@ -82,6 +85,12 @@ bool Subject::is_elastic() const {
          (log.origin.platform == Platform::Databricks && shape.resized);
 }
 
+bool Subject::is_a_session() const {
+  const bool is_a_shell = log.name == "Spark shell" || log.name == "PySparkShell";
+  return is_a_shell && log.origin.job_title.empty() && log.origin.job_id.empty() &&
+         count_of(current) < runs_of_a_habit;
+}
+
 int Subject::executor_step() const {
   return as_it_is.rates.node() ? std::max(1, shape.executors_per_node) : 1;
 }
@@ -96,6 +105,13 @@ double Subject::replayed_s(const Proposal& proposal, int executors, double input
   Workload workload = input == 1 ? proposal.workload : with_input(proposal.workload, input);
   if (executors != shape.executors) workload = with_parallelism_for(std::move(workload), capacity.slots);
   return replay_s(workload, capacity);
+}
+
+/// Most of the model's doubt is about how much fewer executors ease shared disks and links. At worst, not at
+/// all.
+double Subject::slowest_s(Proposal proposal, int executors) const {
+  for (StageWork& stage : proposal.workload.stages) stage.stretch.contention = 0;
+  return replayed_s(proposal, executors) * std::pow(1.0 * shape.executors / executors, slowdown_by_packing);
 }
 
 Forecast Subject::forecast_at(int executors) const {
@@ -151,7 +167,6 @@ Prospect Subject::prospect(const Proposal& proposal, int executors) const {
     const double wider = (forecast.upper / forecast.time) / (forecast_now_.upper / forecast_now_.time);
     doubt = std::pow(std::max(1.0, wider), exposure(proposal, executors, replay));
   }
-  doubt *= 1 + (1 - trusted_gain) * std::max(0.0, unchanged / replay - 1);
 
   // What the replay leaves out, such as the waits for executors of dynamic allocation, stays as it was.
   const double unreplayed_s = log.end_s - replayed_now_s_;
@@ -159,6 +174,9 @@ Prospect Subject::prospect(const Proposal& proposal, int executors) const {
     return learned * (unreplayed_s > 0 ? replay_s + unreplayed_s : replay_s * log.end_s / replayed_now_s_);
   };
   const double time_s = in_reality(replay);
+  if (executors < shape.executors)
+    doubt = std::clamp(in_reality(slowest_s(proposal, executors)) / time_s, 1.0, doubt);
+  doubt *= 1 + (1 - trusted_gain) * std::max(0.0, in_reality(unchanged) / time_s - 1);
   const double heaviest_s =
       heaviest_input_ > 1 ? in_reality(replayed_s(proposal, executors, heaviest_input_)) : time_s;
   const Rates& rates = proposal.rates;

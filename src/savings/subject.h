@@ -50,6 +50,8 @@ struct Subject {
 
   /// Spark or the platform adds and removes its executors, so that their number is only a limit.
   [[nodiscard]] bool is_elastic() const;
+  /// Someone typed it into a shell, so its next run will be another.
+  [[nodiscard]] bool is_a_session() const;
   /// Executors come in these numbers: those of a node, where whole nodes are paid for.
   [[nodiscard]] int executor_step() const;
   [[nodiscard]] const Stage& stage_of(const StageWork& work) const { return log.stages[work.source]; }
@@ -59,6 +61,7 @@ struct Subject {
  private:
   [[nodiscard]] Capacity capacity_of(const Proposal& proposal, int executors) const;
   [[nodiscard]] double replayed_s(const Proposal& proposal, int executors, double input = 1) const;
+  [[nodiscard]] double slowest_s(Proposal proposal, int executors) const;
   [[nodiscard]] Forecast forecast_at(int executors) const;
   [[nodiscard]] double exposure(const Proposal& proposal, int executors, double time_s) const;
   [[nodiscard]] Holding holding_of(const Proposal& proposal, int executors, double time_s) const;

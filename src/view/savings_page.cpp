@@ -92,10 +92,8 @@ std::string savings_page(const savings::Ranking& ranking, UnixTime made_at) {
   body += element("h2", "Job by job");
   for (size_t index = 0; index < ranking.jobs.size(); ++index)
     body += job_section(ranking.jobs[index], index + 1);
-  std::vector<std::string> unjudged;
-  unjudged.reserve(ranking.unjudged.size());
-  for (const savings::Appraisal& job : ranking.unjudged) unjudged.push_back(job.job + ": " + job.obstacle);
-  body += titled_list("Not judged", unjudged);
+
+  body += titled_list("Not judged", unjudged_lines(ranking));
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>

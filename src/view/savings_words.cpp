@@ -30,18 +30,29 @@ std::string amount_in_words(const Ranking& ranking, const Amount& amount) {
 
 /// Empty if it is too little to speak of.
 std::string gain_in_words(const Appraisal& job, const Amount& gain) {
-  std::vector<std::string> parts;
-  const auto add = [&](double part, double whole, const std::string& of_what) {
-    if (std::abs(part) >= least_share_said * whole && whole > 0)
-      parts.push_back(fmt::format("{} {} {}", share_of(part, whole), part > 0 ? "less" : "more", of_what));
+  const auto change = [](double part, double whole) -> std::string {
+    if (whole <= 0 || std::abs(part) < least_share_said * whole) return "";
+    return share_of(part, whole) + (part > 0 ? " less" : " more");
   };
-  if (job.currency.empty()) {
-    add(gain.core_hours, job.run_now.core_hours, "CPU");
-    add(gain.gib_hours, job.run_now.gib_hours, "memory");
-  } else {
-    add(gain.money, job.run_now.money, "money");
+  if (!job.currency.empty()) {
+    const std::string cost = change(gain.money, job.run_now.money);
+    return cost.empty() ? ""
+                        : fmt::format("{} cost ({} {} a run)", cost, format_amount(std::abs(gain.money)),
+                                      job.currency);
   }
-  return join(parts, " and ");
+  const std::string cpu = change(gain.core_hours, job.run_now.core_hours);
+  const std::string memory = change(gain.gib_hours, job.run_now.gib_hours);
+  if (cpu == memory) return cpu.empty() ? "" : cpu + " CPU and memory";
+  if (cpu.empty() || memory.empty()) return cpu.empty() ? memory + " memory" : cpu + " CPU";
+  return fmt::format("{} CPU and {} memory", cpu, memory);
+}
+
+std::string saved_in_words(const Ranking& ranking, const Amount& saved) {
+  const auto one = [](double amount, const std::string& unit) {
+    return fmt::format("{} {} {}", format_amount(std::abs(amount)), unit, amount >= 0 ? "saved" : "lost");
+  };
+  if (ranking.is_in_money()) return one(saved.money, ranking.unit);
+  return one(saved.core_hours, "core-hours") + " and " + one(saved.gib_hours, "GiB-hours");
 }
 
 std::string from_to(const std::string& now, const std::string& then) {
@@ -123,21 +134,25 @@ std::string verdict_on(const Appraisal& job) {
       job.deadline_s ? fmt::format(" Its deadline leaves it {}.", time_of(*job.deadline_s)) : "";
   if (job.changes.empty()) return "No change of settings is advised." + deadline;
   const std::string gain = gain_in_words(job, job.saving);
-  return fmt::format("With the advice, a run takes about {} in place of {}, and at most {}{}.{}",
-                     time_of(job.time_s), time_of(job.time_now_s), time_of(job.upper_s),
-                     gain.empty() ? "" : ", for " + gain, deadline);
+  const std::string now = time_of(job.time_now_s);
+  return fmt::format("The advice means {}a run of about {}, {} (at most {}).{}",
+                     gain.empty() ? "" : gain + ", and ", time_of(job.time_s),
+                     now == time_of(job.time_s) ? "as now" : "against " + now, time_of(job.upper_s),
+                     deadline);
 }
 
 std::string in_words(const Appraisal& job, const savings::Finding& finding) {
   const bool says_its_own_worth = finding.kind == "steering" || finding.kind == "spot";
   const std::string gain = gain_in_words(job, finding.is_advised ? finding.saving : finding.worth);
-  if (finding.is_advised)
-    return gain.empty() ? finding.text : fmt::format("{} Counted: {}.", finding.text, gain);
+  if (finding.is_advised) {
+    const bool is_all = std::ranges::count(job.findings, true, &savings::Finding::is_advised) == 1;
+    return gain.empty() || is_all ? finding.text : fmt::format("{} Its part: {}.", finding.text, gain);
+  }
   std::vector<std::string> worth;
   if (finding.worth_s >= 1) worth.push_back(time_of(finding.worth_s) + " less a run");
   if (!gain.empty()) worth.push_back(gain);
   if (says_its_own_worth || worth.empty()) return finding.text;
-  return fmt::format("{} Not counted; alone, it would mean {}.", finding.text, join(worth));
+  return fmt::format("{} Mended alone: {}; not in the total.", finding.text, join(worth));
 }
 
 std::vector<std::string> change_lines(const Ranking& ranking) {
@@ -145,16 +160,23 @@ std::vector<std::string> change_lines(const Ranking& ranking) {
   for (const Appraisal& job : ranking.jobs) {
     if (job.past_changes.empty()) continue;
     const savings::SettingsChange& change = job.past_changes.back();
-    const bool has_saved = ranking.in_unit(change.saved) >= 0;
-    lines.push_back(
-        fmt::format("{}{}: {}. For the same input, a run takes {} in place of {}, and {} in place of {}. Its "
-                    "{} since {} {}.",
-                    job.job, change.at > 0 ? ", on " + day_of(change.at) : "", change.what,
-                    time_of(change.time_after_s), time_of(change.time_before_s),
-                    amount_in_words(ranking, change.after), amount_in_words(ranking, change.before),
-                    counted(change.runs_after, "run"), has_saved ? "saved" : "cost an extra",
-                    amount_in_words(ranking, change.saved.times(has_saved ? 1 : -1))));
+    lines.push_back(fmt::format(
+        "{}{}: {}. On the same input, a run went from {} to {}, and from {} to {} {}. In {} since: {}.",
+        job.job, change.at > 0 ? ", on " + day_of(change.at) : "", change.what, time_of(change.time_before_s),
+        time_of(change.time_after_s), format_amount(ranking.in_unit(change.before)),
+        format_amount(ranking.in_unit(change.after)), ranking.unit, counted(change.runs_after, "run"),
+        saved_in_words(ranking, change.saved)));
   }
+  return lines;
+}
+
+std::vector<std::string> unjudged_lines(const Ranking& ranking) {
+  std::map<std::string, std::vector<std::string>> jobs_by_obstacle;
+  for (const Appraisal& job : ranking.unjudged) jobs_by_obstacle[job.obstacle].push_back("'" + job.job + "'");
+  std::vector<std::string> lines;
+  lines.reserve(jobs_by_obstacle.size());
+  for (const auto& [obstacle, jobs] : jobs_by_obstacle)
+    lines.push_back(fmt::format("{}: {}.", join(jobs), obstacle));
   return lines;
 }
 

@@ -26,6 +26,8 @@ using TextRows = std::vector<std::vector<std::string>>;
 
 /// A line for each job whose settings have changed, about the last change.
 [[nodiscard]] std::vector<std::string> change_lines(const savings::Ranking& ranking);
+/// A line for each reason.
+[[nodiscard]] std::vector<std::string> unjudged_lines(const savings::Ranking& ranking);
 /// A line for each job that misses its deadline, or is drifting towards it.
 [[nodiscard]] std::vector<std::string> deadline_lines(const savings::Ranking& ranking);
 

@@ -66,8 +66,8 @@ class Log:
             "Submission Time": self.now,
         }
 
-    def _attempt(self, index, start, end, reason, metrics):
-        executor = self.slots[index % len(self.slots)]
+    def _attempt(self, index, start, end, reason, metrics, slot=None):
+        executor = self.slots[index % len(self.slots) if slot is None else slot]
         task = {"Task ID": len(self.events), "Index": index, "Executor ID": str(executor)}
         task |= {"Host": f"host{executor}", "Launch Time": start, "Finish Time": end}
         ending = {"Stage ID": self.stages, "Task End Reason": {"Reason": reason}}
@@ -90,6 +90,31 @@ class Log:
         self.now += -(-tasks // len(self.slots)) * wave_ms
         self.add("StageCompleted", {"Stage Info": info | {"Completion Time": self.now}})
         return self._end_job({"Result": "JobSucceeded"})
+
+    def shuffle(self, seconds, megabytes=50, parents=(), name="save at job.py:12", metrics=(), heap_mb=0):
+        """A stage that reads a shuffle, with a task of each of those lengths; data goes with length."""
+        info = self._info(name, len(seconds)) | {"Parent IDs": list(parents)}
+        self._begin_job(info)
+        free_at = [self.now] * len(self.slots)
+        for index, length in enumerate(seconds):
+            slot = free_at.index(min(free_at))
+            start, free_at[slot] = free_at[slot], free_at[slot] + round(1000 * length)
+            read = {"Remote Bytes Read": round(megabytes * 10**6 * length / min(seconds))}
+            measured = {"Executor CPU Time": round(length * 10**9), "Shuffle Read Metrics": read}
+            self._attempt(index, start, free_at[slot], "Success", measured | dict(metrics), slot)
+            self.events[-1]["Task Executor Metrics"] = {"JVMHeapMemory": heap_mb * 2**20}
+        self.now = max(free_at)
+        self.add("StageCompleted", {"Stage Info": info | {"Completion Time": self.now}})
+        return self._end_job({"Result": "JobSucceeded"})
+
+    def pause(self, seconds):
+        self.now += 1000 * seconds
+        return self
+
+    def lose(self, executor, reason):
+        return self.add(
+            "ExecutorRemoved", {"Timestamp": self.now, "Executor ID": str(executor), "Removed Reason": reason}
+        )
 
     def broken_job(self, message):
         self._begin_job(self._info("broadcast", 4))
