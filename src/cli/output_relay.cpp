@@ -25,15 +25,21 @@ constexpr std::chrono::milliseconds relay_poll{10};
 
 bool write_all(const char* bytes, ssize_t size) {
   while (size > 0) {
-    pollfd room{STDERR_FILENO, POLLOUT, 0};
+    pollfd room{STDOUT_FILENO, POLLOUT, 0};
     poll(&room, 1, -1);
-    const ssize_t written = write(STDERR_FILENO, bytes, size);
-    // A full disk must not end the job, as a closed pipe would.
-    if (written < 0 && errno != EINTR && errno != EAGAIN) return errno != EPIPE;
+    const ssize_t written = write(STDOUT_FILENO, bytes, size);
+    if (written < 0 && errno != EINTR && errno != EAGAIN) return false;
     bytes += std::max<ssize_t>(0, written);
     size -= std::max<ssize_t>(0, written);
   }
   return true;
+}
+
+/// It must hold neither the run's lock nor its own pipe's other end. Kernels before 5.9 have no close_range.
+void close_all_from(int first) {
+  if (close_range(first, ~0U, 0) == 0) return;
+  constexpr int usual_limit = 1024;
+  for (int descriptor = first; descriptor < usual_limit; ++descriptor) close(descriptor);
 }
 
 }  // namespace
@@ -45,13 +51,13 @@ struct OutputRelay::Shared {
 };
 
 /// pacer has threads, so the child of its fork makes only system calls.
-void OutputRelay::relay(int outlet, Shared& shared) {
+void OutputRelay::relay(int outlet, int destination, Shared& shared) {
   // The command may have last words for any of these.
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE})
     std::signal(number, SIG_IGN);
   dup2(outlet, STDIN_FILENO);
-  close(STDOUT_FILENO);
-  close_range(STDERR_FILENO + 1, ~0U, 0);
+  dup2(destination, STDOUT_FILENO);
+  close_all_from(STDERR_FILENO);
   while (true) {
     pollfd waiting{STDIN_FILENO, POLLIN, 0};
     if (poll(&waiting, 1, -1) < 0) continue;
@@ -64,13 +70,16 @@ void OutputRelay::relay(int outlet, Shared& shared) {
   }
 }
 
-OutputRelay::OutputRelay() {
+OutputRelay::OutputRelay(int destination) {
   void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   std::array<int, 2> ends{};
   if (memory == MAP_FAILED || pipe2(ends.data(), O_CLOEXEC) != 0) cannot_relay();
   shared_ = new (memory) Shared;
   process_ = fork();
-  if (process_ == 0) relay(ends[0], *shared_);
+  if (process_ == 0) {
+    close(ends[1]);
+    relay(ends[0], destination, *shared_);
+  }
   close(ends[0]);
   inlet_ = ends[1];
   if (process_ < 0) cannot_relay();

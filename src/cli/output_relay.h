@@ -6,12 +6,12 @@
 
 namespace pacer {
 
-/// Passes all that is written to it on to pacer's stderr, and remembers the end. It is a process of its own,
-/// so that a command which outlives pacer can still write.
+/// Passes all that is written to it on to one of pacer's descriptors, and remembers the end. It is a process
+/// of its own, so that a command which outlives pacer can still write.
 class OutputRelay {
  public:
   /// Throws ServiceError.
-  OutputRelay();
+  explicit OutputRelay(int destination);
   OutputRelay(const OutputRelay&) = delete;
   OutputRelay& operator=(const OutputRelay&) = delete;
   ~OutputRelay();
@@ -26,7 +26,7 @@ class OutputRelay {
  private:
   struct Shared;
 
-  [[noreturn]] static void relay(int outlet, Shared& shared);
+  [[noreturn]] static void relay(int outlet, int destination, Shared& shared);
 
   Shared* shared_;
   int inlet_ = -1;

@@ -27,7 +27,8 @@ void print_findings(const savings::Appraisal& job) {
   print_line();
   print_line(job.job);
   print_paragraph("  ", verdict_on(job));
-  for (const savings::Finding& finding : job.findings) print_paragraph("  - ", in_words(job, finding));
+  for (const savings::Finding& finding : job.findings)
+    print_paragraph("  - ", finding_in_words(job, finding));
   const std::string text = savings::text_to_paste(job.changes, job.form);
   if (text.empty()) return;
   print_line(fmt::format("  Paste {}:", savings::paste_kind(job.form).summary));

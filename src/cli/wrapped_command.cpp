@@ -77,7 +77,8 @@ std::filesystem::path program_of(const std::vector<std::string>& words, const En
 }
 
 WrappedCommand::WrappedCommand(const std::vector<std::string>& words, const Environment& environment,
-                               Stdout output) {
+                               Stdout output)
+    : errors_(STDERR_FILENO) {
   // A name with a slash stays as it was typed, since a script sees it as $0.
   const std::string found = program_of(words, environment);
   const std::string program = contains(words.front(), "/") ? words.front() : found;
@@ -88,15 +89,15 @@ WrappedCommand::WrappedCommand(const std::vector<std::string>& words, const Envi
   const std::vector<char*> argument_array = as_c_array(arguments);
   const std::vector<char*> variable_array = as_c_array(variables);
 
-  if (isatty(STDERR_FILENO) == 0 && errno != EBADF) relay_.emplace();
-  // Where both streams go to one place, their order is kept.
-  const bool joins_streams = output == Stdout::ToStderr || (relay_ && stdout_is_stderr());
+  // Where both streams go through one relay, their order is kept.
+  if (output == Stdout::Shared && !(errors_.inlet() != STDERR_FILENO && stdout_is_stderr()))
+    output_.emplace(STDOUT_FILENO);
   process_ = fork();
   if (process_ < 0) throw ServiceError({words.front(), std::strerror(errno)});
   if (process_ == 0) {
     std::signal(SIGPIPE, SIG_DFL);
-    if (relay_) dup2(relay_->inlet(), STDERR_FILENO);
-    if (joins_streams) dup2(STDERR_FILENO, STDOUT_FILENO);
+    dup2(errors_.inlet(), STDERR_FILENO);
+    dup2(output_ ? output_->inlet() : STDERR_FILENO, STDOUT_FILENO);
     execvpe(program.c_str(), argument_array.data(), variable_array.data());
     perror(program.c_str());
     _exit(status_if_it_cannot_start);
@@ -120,13 +121,16 @@ std::optional<int> WrappedCommand::exit_status() { return reap(WNOHANG); }
 
 int WrappedCommand::wait() {
   const int status = reap(0).value_or(EXIT_FAILURE);
-  if (relay_) relay_->drain();
+  errors_.drain();
+  if (output_) output_->drain();
   return status;
 }
 
 std::string WrappedCommand::last_output() {
   (void)wait();
-  return relay_ ? relay_->tail() : "";
+  // spark-submit sends a Python traceback to stdout.
+  return last_words_of(errors_.tail()) + "\n" +
+         (output_ && !stdout_is_stderr() ? last_words_of(output_->tail()) : "");
 }
 
 bool WrappedCommand::was_told_to_end() const { return was_signalled_to_end; }

@@ -7,13 +7,12 @@
 #include <vector>
 
 #include "attach/wrapped_run.h"
-#include "cli/output_relay.h"
+#include "cli/output_tap.h"
 
 namespace pacer {
 
 /// The user's command, run as a shell would: with pacer's own streams, terminal and process group. Signals
 /// that are sent to pacer go on to it. There is one at a time, and it outlives a pacer that is killed.
-/// Its errors pass through a relay, unless they go to a terminal.
 class WrappedCommand : public Command {
  public:
   enum class Stdout { Shared, ToStderr };
@@ -32,7 +31,8 @@ class WrappedCommand : public Command {
  private:
   [[nodiscard]] std::optional<int> reap(int options);
 
-  std::optional<OutputRelay> relay_;
+  OutputTap errors_;
+  std::optional<OutputTap> output_;  ///< Nothing if it goes where the errors do.
   pid_t process_;
   std::optional<int> exit_status_;
 };

@@ -55,9 +55,8 @@ ParsedCommand read_savings(Form& form, const RawRequest& raw) {
 }
 
 ParsedCommand read_advise(Form& form, const RawRequest& raw) {
-  savings::AdviseRequest request{read_survey(form, raw)};
-  request.form = read_paste_form(form, savings::paste_kind(request.form).name).value_or(request.form);
-  return {std::move(request)};
+  return {savings::AdviseRequest{read_survey(form, raw),
+                                 read_paste_form(form, "spark-submit, but for Databricks")}};
 }
 
 ParsedCommand read_why(Form& /*form*/, const RawRequest& raw) { return {WhyRequest{first_argument(raw)}}; }

@@ -11,7 +11,7 @@ namespace {
 
 const std::string mask = "***";
 const std::string secret_name =
-    R"((?:passw(?:or)?d|passphrase|pwd|secret|token|credential|authorization|signature|sas|)"
+    R"((?:passw(?:or)?d|passphrase|pwd|secret|token(?!iz)|credential|signature|sas(?![a-z])|)"
     R"((?:access|api|account|private|auth|license)[._-]?key))";
 
 /// std::regex recurses for every letter that it takes.
@@ -24,15 +24,17 @@ bool has_any_of(std::string_view text, std::initializer_list<std::string_view> s
 }
 
 bool names_a_secret(const std::string& name) {
-  static const std::regex pattern{secret_name + "(?![a-rt-z])|_key$|webhook", std::regex::icase};
+  static const std::regex pattern{secret_name + "|_key$|webhook", std::regex::icase};
   return name != "PWD" && name != "OLDPWD" && std::regex_search(name.substr(0, longest_shown_line), pattern);
 }
 
 std::string with_shapes_masked(std::string line) {
-  static const std::array<std::pair<std::regex, std::string>, 6> rules = {{
+  static const std::array<std::pair<std::regex, std::string>, 8> rules = {{
       {std::regex{R"((://[^/@\s:]*:)[^\s]*@)"}, "$1" + mask + "@"},
+      {std::regex{R"((:\w+/)[^\s@]+@)"}, "$1" + mask + "@"},
+      {std::regex{R"((authorization["']?\s*[=:]).*)", std::regex::icase}, "$1 " + mask},
       {std::regex{R"(\b(bearer|basic)\s+[\w.~+/=-]{8,})", std::regex::icase}, "$1 " + mask},
-      {std::regex{"(" + secret_name + R"((?![a-rt-z])[\w.-]*["']?\s*(?:=>?|:|->)\s*|[?&]sig=))" +
+      {std::regex{"(" + secret_name + R"([\w.-]*["']?(?:\s*(?:=>?|:|->)\s*|,(?! ))|[?&]sig=))" +
                       R"((?:"[^"]*"?|'[^']*'?|[^\s&]+))",
                   std::regex::icase},
        "$1" + mask},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.h"
+
 namespace pacer {
 namespace {
 
@@ -70,7 +72,7 @@ double task_time_s(const Stage& stage) {
 }
 
 MemoryFault memory_fault_of(const Trace& trace) {
-  MemoryFault fault = memory_fault_in(trace.error);
+  MemoryFault fault = contains(trace.error, "Lost task") ? memory_fault_in(trace.error) : MemoryFault::None;
   for (const Executor& executor : trace.executors) fault = std::max(fault, executor.memory_fault);
   return fault;
 }
@@ -80,7 +82,8 @@ RunDigest digest_of(const Trace& trace) {
   RunDigest digest{.holding = holding_of(trace, shape),
                    .executors = shape.executors,
                    .settings = trace.settings,
-                   .memory_fault = memory_fault_of(trace)};
+                   .memory_fault = memory_fault_of(trace),
+                   .platform = trace.origin.platform};
   double work_s = 0;
   double read_s = 0;
   double gc_s = 0;

@@ -28,6 +28,8 @@ struct RunDigest {
   double spill_mb = 0;
   double gc_share = 0;
   MemoryFault memory_fault = MemoryFault::None;
+  Platform platform = Platform::Unknown;
+  bool lacks_newer_settings = false;  ///< An older pacer read its log, and kept fewer. Never stored.
 };
 
 [[nodiscard]] RunDigest digest_of(const Trace& trace);
@@ -40,7 +42,7 @@ struct RunDigest {
 
 [[nodiscard]] double task_time_s(const Stage& stage);
 
-/// Of any executor, or else in its error.
+/// Of any executor; not the driver's.
 [[nodiscard]] MemoryFault memory_fault_of(const Trace& trace);
 
 }  // namespace pacer

@@ -111,7 +111,7 @@ class Execution {
       throw;
     }
     ending_.error = state == RunState::Succeeded ? "" : text;
-    ending_.output = output_.text();
+    ending_.output = last_words_of(output_.text());
     report_.why = keep_ending(session_.record(), ending_, session_.services());
     webhook_.finished(session_.record(), text, report_.why);
   }

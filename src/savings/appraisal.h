@@ -45,7 +45,7 @@ struct Changes {
   SparkSettings settings;
   int workers = 0;   ///< Zero unless the job has whole nodes to itself, and their number or type changes.
   std::string type;  ///< Theirs, if it is known.
-  bool autoscales = false;  ///< Then `workers` is the most.
+  int fewest_workers = 0;  ///< Of a cluster that autoscales up to `workers`; else zero.
 
   [[nodiscard]] bool empty() const { return settings.empty() && workers == 0; }
 };

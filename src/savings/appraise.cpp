@@ -36,9 +36,13 @@ Appraisal without_a_sound_run(const Evidence& evidence) {
                                         ? "the one run cannot be learned from, since " + last.run.flaw
                                         : "no run can be learned from; of the last, " + last.run.flaw};
   if (last.digest.memory_fault == MemoryFault::None) return appraisal;
+  appraisal.obstacle += ". It ran out of memory";
+  appraisal.form = form_of({.platform = last.digest.platform});
+  if (last.digest.platform == Platform::Local || last.digest.platform == Platform::Databricks)
+    return appraisal;
   const MemoryToTry more =
       memory_to_try(last.digest.memory_fault, shape_set_in({.settings = last.digest.settings}));
-  appraisal.obstacle += ". It ran out of memory: " + more.in_words();
+  appraisal.obstacle += ": " + more.in_words();
   appraisal.changes.settings[more.key] = spark_size(more.mb);
   return appraisal;
 }

@@ -45,7 +45,11 @@ std::vector<std::string> differing_keys(const KnownRun& one, const KnownRun& oth
   for (const auto& [key, value] : all) {
     const bool is_moot =
         key == "spark.pacer.deadline" || (sets_the_size(key) && (one.is_steered || other.is_steered));
-    if (!is_moot && value_in(one, key) != value_in(other, key)) keys.push_back(key);
+    const auto cannot_tell = [&, &key = key](const KnownRun& run) {
+      return run.digest.lacks_newer_settings && value_in(run, key).empty();
+    };
+    if (!is_moot && !cannot_tell(one) && !cannot_tell(other) && value_in(one, key) != value_in(other, key))
+      keys.push_back(key);
   }
   return keys;
 }

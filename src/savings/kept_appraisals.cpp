@@ -9,7 +9,7 @@ namespace pacer::savings {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Amount, core_hours, gib_hours, money)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, text, stage, code, settings, worth_s, worth, is_advised,
                                    saving)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, settings, workers, type, autoscales)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, settings, workers, type, fewest_workers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SettingsChange, at, what, runs_before, runs_after, time_before_s,
                                    time_after_s, before, after, saved)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Drift, s_per_day, misses_at)

@@ -24,6 +24,8 @@ constexpr double least_cut = 0.25;
 constexpr double least_read_share = 0.8;
 /// Nobody need measure less than this.
 constexpr int large_heap_mb = 4096;
+/// YARN's default limit.
+constexpr int usual_largest_container_mb = 8192;
 
 /// Writing and reading it again, on a slow disk.
 constexpr double spill_mb_per_s = 100;
@@ -58,10 +60,13 @@ bool can_set_memory(const Subject& subject) {
   return platform != Platform::Local && platform != Platform::Databricks && subject.log.other_shapes.empty();
 }
 
+/// An executor that no node holds never starts.
 bool fits_its_nodes(const Subject& subject, const ExecutorShape& executor) {
-  const std::optional<InstanceType>& node = subject.as_it_is.rates.node();
-  return !node ||
-         executors_on(*node, executor, subject.log.origin.platform) >= subject.shape.executors_per_node;
+  const int per_node = subject.shape.executors_per_node;
+  if (const std::optional<InstanceType>& node = subject.as_it_is.rates.node())
+    return executors_on(*node, executor, subject.log.origin.platform) >= per_node;
+  return executor.container_mb() <=
+         std::max(usual_largest_container_mb, per_node * subject.as_it_is.executor.container_mb());
 }
 
 /// A larger heap, and what that does to the tasks. It is advised only where the setting alone brings it
@@ -85,7 +90,8 @@ Remedy with_heap(const Subject& subject, Finding finding, double wanted_mb,
         fmt::format(" Raise {} from {} to {}.", heap_key, spark_size(now_mb), spark_size(heap_mb));
     remedy.finding.settings[heap_key] = spark_size(heap_mb);
   } else {
-    remedy.action = fmt::format(" Use nodes with room for a heap of {}.", spark_size(heap_mb));
+    remedy.action = fmt::format(" Raise its heap from {} to {}, on nodes that have room for that.",
+                                spark_size(now_mb), spark_size(heap_mb));
   }
   return remedy;
 }
@@ -238,6 +244,16 @@ double heap_needed(const Subject& subject, const MemoryPeaks& peaks, int executo
          std::max(heap_mb / mb_per_mib, heap_for(subject, slots * peaks.task_mb + cached_mb / executors));
 }
 
+/// Zero if no run has died of memory, whatever its settings.
+int largest_fatal_container_mb(const Subject& subject) {
+  int largest_mb = 0;
+  for (const KnownRun& known : subject.evidence.runs) {
+    if (known.digest.memory_fault != MemoryFault::None)
+      largest_mb = std::max(largest_mb, shape_set_in({.settings = known.digest.settings}).container_mb());
+  }
+  return largest_mb;
+}
+
 /// The same generation and vCPUs with less memory, as m5.xlarge is to r5.xlarge.
 std::optional<InstanceType> cheaper_sibling(const Subject& subject, const InstanceType& node,
                                             const ExecutorShape& executor) {
@@ -312,8 +328,8 @@ std::optional<Remedy> memory_to_spare(const Subject& subject, int executors) {
     read_share = std::max(read_share, digest.heap_read_share);
   }
   const int now_mb = subject.as_it_is.executor.heap_mb;
-  const int least_mb = std::max(
-      {least_heap_mb, least_heap_mb_per_slot * subject.shape.slots_per_executor, now_mb / most_shrinkage});
+  const int least_mb = std::max({least_heap_mb, least_heap_mb_per_slot * subject.shape.slots_per_executor,
+                                 now_mb / most_shrinkage, 2 * largest_fatal_container_mb(subject)});
   const int heap_mb = round_size_mb(std::max<double>(least_mb, heap_needed(subject, peaks, executors)));
   if (heap_mb > (1 - least_cut) * now_mb) return std::nullopt;
   if (read_share >= least_read_share) return with_less_memory(subject, peaks, heap_mb);

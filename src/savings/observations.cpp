@@ -186,7 +186,7 @@ std::optional<Finding> steering(const Subject& subject, const Prospect& advised)
   // The policy knows the job as it was logged, so it is set against a fixed size of that.
   const Prospect fixed = subject.prospect(subject.as_it_is, advised.executors);
   const Seconds deadline =
-      subject.evidence.deadline.value_or(Seconds{std::max(fixed.upper_s, subject.now().upper_s)});
+      subject.evidence.deadline.value_or(Seconds{(1 + subject.terms.slower) * subject.now().upper_s});
   InstanceType executor = subject.predictor.experience().latest().type;
   executor.price_per_hour = 1;
   const RunSpec spec{.deadline = deadline,

@@ -240,7 +240,7 @@ std::optional<Remedy> fewer_tasks(const Subject& subject) {
   // The setting holds for every shuffle, so the largest one decides how far it can come down.
   double largest_mb = 0;
   for (const StageWork& work : all) {
-    if (!key.empty() && key_that_divides(subject, work) == key)
+    if (!key.empty() && (work.sql.query >= 0) == (key == shuffle_partitions))
       largest_mb = std::max(largest_mb, subject.stage_of(work).totals.shuffle_read_mb);
   }
   const double waves = std::ceil(subject.heaviest_input() * largest_mb / (usual_advised_mb / 2) / slots);

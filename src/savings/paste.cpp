@@ -74,9 +74,9 @@ std::string for_emr(const Changes& changes) {
 std::string for_databricks(const Changes& changes) {
   Document cluster = Document::object();
   if (!changes.type.empty()) cluster["node_type_id"] = changes.type;
-  if (changes.workers > 0 && changes.autoscales)
-    cluster["autoscale"] = {{"min_workers", 1}, {"max_workers", changes.workers}};
-  if (changes.workers > 0 && !changes.autoscales) cluster["num_workers"] = changes.workers;
+  if (changes.fewest_workers > 0)
+    cluster["autoscale"] = {{"min_workers", changes.fewest_workers}, {"max_workers", changes.workers}};
+  if (changes.workers > 0 && changes.fewest_workers == 0) cluster["num_workers"] = changes.workers;
   if (!changes.settings.empty()) cluster["spark_conf"] = changes.settings;
   return cluster.empty() ? "" : dumped(cluster);
 }
@@ -87,10 +87,11 @@ const std::vector<PasteKind>& paste_kinds() {
   static const std::vector<PasteKind> kinds = {
       {PasteForm::SparkSubmit, "spark-submit", "after the other options of spark-submit"},
       {PasteForm::SparkApplication, "sparkapplication", "into the SparkApplication"},
-      {PasteForm::Emr, "emr", "into aws emr create-cluster"},
-      {PasteForm::EmrServerless, "emr-serverless",
-       "into the job driver's sparkSubmit, after its other parameters"},
-      {PasteForm::Dataproc, "dataproc", "into gcloud dataproc jobs submit"},
+      {PasteForm::Emr, "emr",
+       "into aws emr create-cluster, merged with your own; take the same settings off the step"},
+      {PasteForm::EmrServerless, "emr-serverless", "at the end of sparkSubmitParameters"},
+      {PasteForm::Dataproc, "dataproc",
+       "into gcloud dataproc jobs submit, merged with your own --properties"},
       {PasteForm::Databricks, "databricks", "into the job's new_cluster"}};
   return kinds;
 }
@@ -107,9 +108,7 @@ std::string text_to_paste(const Changes& changes, PasteForm form) {
     case PasteForm::Emr:
       return for_emr(changes);
     case PasteForm::EmrServerless:
-      return settings.empty()
-                 ? ""
-                 : dumped({{"sparkSubmitParameters", join(assignments(settings, "--conf "), " ")}});
+      return join(assignments(settings, "--conf "), " ");
     case PasteForm::Dataproc:
       return settings.empty() ? "" : "--properties=" + join(assignments(settings), ",");
     case PasteForm::Databricks:

@@ -124,7 +124,8 @@ void add_nodes(const Subject& subject, Appraisal& appraisal) {
   if (!has_own_nodes || (appraisal.executors == appraisal.executors_now && changes.type.empty())) return;
   const int per_node = std::max(1, subject.shape.executors_per_node);
   changes.workers = (appraisal.executors + per_node - 1) / per_node;
-  changes.autoscales = subject.is_elastic();
+  const int first_nodes = static_cast<int>(subject.as_it_is.workload.joins_s.size()) / per_node;
+  if (subject.is_elastic()) changes.fewest_workers = std::clamp(first_nodes, 1, changes.workers);
   if (changes.type.empty() && subject.as_it_is.rates.node())
     changes.type = subject.as_it_is.rates.node()->name;
 }

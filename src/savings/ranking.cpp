@@ -101,7 +101,7 @@ Appraisal advise_on(const AdviseRequest& request, Services& services) {
                       .remedy = "choose one with --only NAME, or see 'pacer savings'"});
   Appraisal& job = jobs.front();
   job.changes.settings.merge(job.standing);
-  job.form = request.form;
+  job.form = request.form.value_or(job.form == PasteForm::Databricks ? job.form : PasteForm::SparkSubmit);
   return std::move(job);
 }
 

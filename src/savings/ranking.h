@@ -48,8 +48,8 @@ struct Ranking {
 [[nodiscard]] Ranking rank(const SavingsRequest& request, Services& services);
 
 struct AdviseRequest {
-  SurveyRequest survey;  ///< Of one job.
-  PasteForm form = PasteForm::SparkSubmit;
+  SurveyRequest survey;           ///< Of one job.
+  std::optional<PasteForm> form;  ///< Else flags of spark-submit, where the platform takes any.
 };
 
 /// Its changes include those that were made before and still hold, so that a script which pastes them every

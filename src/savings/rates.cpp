@@ -45,7 +45,7 @@ Rates::Rates(const Catalog& catalog, const Tariff& tariff, const std::string& ty
   const InstanceType* master = catalog.find(origin.master_type);
   master_price_ =
       origin.platform == Platform::Local ? 0 : (master != nullptr ? *master : listed).price_per_hour;
-  fee_ = terms_of(origin.platform).value_or(PlatformTerms{}).fee;
+  terms_ = terms_of(origin.platform).value_or(PlatformTerms{});
   is_spot_ = origin.is_spot;
 }
 
@@ -60,7 +60,10 @@ Amount Rates::amount_of(const Holding& holding) const {
   if (node_) {
     const double listed = node_->price_per_hour;
     const double paid = is_spot_ ? node_->spot_price_per_hour.value_or(listed) : listed;
-    money = (paid + fee_ * listed) * holding.worker_s + (1 + fee_) * master_price_ * holding.time_s;
+    money =
+        (paid + terms_.fee * listed) * holding.worker_s + (1 + terms_.fee) * master_price_ * holding.time_s;
+    // Every node is paid for while it boots.
+    if (holding.time_s > 0) money *= 1 + terms_.boot.count() / holding.time_s;
   }
   return Amount{holding.core_s, holding.gib_s, money}.times(1 / seconds_per_hour);
 }

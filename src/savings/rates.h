@@ -31,7 +31,7 @@ class Rates {
   Tariff shares_{.core_price = 0};
   std::optional<InstanceType> node_;
   double master_price_ = 0;
-  double fee_ = 0;
+  PlatformTerms terms_;
   bool is_spot_ = false;
 };
 

@@ -71,7 +71,9 @@ SparkSettings settings_for_size(const Subject& subject, const Proposal& proposal
     // Spark refuses to start with any of these above the maximum.
     for (const char* key : {"spark.dynamicAllocation.minExecutors",
                             "spark.dynamicAllocation.initialExecutors", "spark.executor.instances"}) {
-      if (log.number_setting(key).value_or(0) > executors) settings[key] = count;
+      if (log.number_setting(key).value_or(0) > executors || subject.typical.digest.lacks_newer_settings)
+        settings[key] =
+            std::string_view{key}.ends_with("minExecutors") && !log.settings.contains(key) ? "0" : count;
     }
   } else if (log.origin.platform == Platform::Standalone) {
     const int cores = subject.as_it_is.executor.cores;
@@ -97,10 +99,13 @@ std::string evidence_for_size(const Subject& subject, const Prospect& sized) {
   const Prospect& now = subject.now();
   const std::string executors = counted(now.executors, "executor");
   if (sized.executors > now.executors) {
-    return now.is_in_time
-               ? fmt::format("On {} its cached data does not fit, or its tasks run slowly.", executors)
-               : fmt::format("On {} it may take {}, which is past its deadline.", executors,
-                             format_duration(Seconds{now.upper_s}));
+    if (!now.is_in_time)
+      return fmt::format("On {} it may take {}, which is past its deadline.", executors,
+                         format_duration(Seconds{now.upper_s}));
+    if (sized.amount.core_hours < now.amount.core_hours)
+      return fmt::format("On {} it works less efficiently, as when its cache does not fit.", executors);
+    return fmt::format("It has work for more than its {}, and its driver is paid for as long as it runs.",
+                       executors);
   }
   const auto had_that_size = [&](const PastRun& run) {
     return run.slots == sized.executors * subject.shape.slots_per_executor;

@@ -19,8 +19,6 @@ constexpr int most_runs_fitted = 18;
 constexpr double trusted_gain = 0.5;
 /// Tasks that are packed closer are slowed a little even where none has to wait.
 constexpr double least_exposure = 0.1;
-/// At worst: the power of the shrinkage by which tasks slow down, as when their data is further away.
-constexpr double slowdown_by_packing = 0.1;
 
 const KnownRun& typical_of(const Runs& current) {
   Runs logs;
@@ -107,13 +105,6 @@ double Subject::replayed_s(const Proposal& proposal, int executors, double input
   return replay_s(workload, capacity);
 }
 
-/// Most of the model's doubt is about how much fewer executors ease shared disks and links. At worst, not at
-/// all.
-double Subject::slowest_s(Proposal proposal, int executors) const {
-  for (StageWork& stage : proposal.workload.stages) stage.stretch.contention = 0;
-  return replayed_s(proposal, executors) * std::pow(1.0 * shape.executors / executors, slowdown_by_packing);
-}
-
 Forecast Subject::forecast_at(int executors) const {
   return predictor.forecast(predictor.experience().setup_for({.executors = executors}));
 }
@@ -174,8 +165,7 @@ Prospect Subject::prospect(const Proposal& proposal, int executors) const {
     return learned * (unreplayed_s > 0 ? replay_s + unreplayed_s : replay_s * log.end_s / replayed_now_s_);
   };
   const double time_s = in_reality(replay);
-  if (executors < shape.executors)
-    doubt = std::clamp(in_reality(slowest_s(proposal, executors)) / time_s, 1.0, doubt);
+
   doubt *= 1 + (1 - trusted_gain) * std::max(0.0, in_reality(unchanged) / time_s - 1);
   const double heaviest_s =
       heaviest_input_ > 1 ? in_reality(replayed_s(proposal, executors, heaviest_input_)) : time_s;

@@ -61,7 +61,7 @@ struct Subject {
  private:
   [[nodiscard]] Capacity capacity_of(const Proposal& proposal, int executors) const;
   [[nodiscard]] double replayed_s(const Proposal& proposal, int executors, double input = 1) const;
-  [[nodiscard]] double slowest_s(Proposal proposal, int executors) const;
+
   [[nodiscard]] Forecast forecast_at(int executors) const;
   [[nodiscard]] double exposure(const Proposal& proposal, int executors, double time_s) const;
   [[nodiscard]] Holding holding_of(const Proposal& proposal, int executors, double time_s) const;

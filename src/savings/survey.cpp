@@ -73,7 +73,7 @@ std::optional<Seconds> deadline_of(const Evidence& evidence, const KnownDeadline
 
 KnownDeadlines deadlines_in(const Store& store) {
   KnownDeadlines known{store.history().documents(deadline_document)};
-  for (RunRecord& record : store.run_log().latest_of_each_job())
+  for (RunRecord& record : store.run_log().latest_of_each_job(/*with_refused=*/false))
     known.latest_runs[record.job] = std::move(record);
   return known;
 }

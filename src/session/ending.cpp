@@ -15,6 +15,8 @@ bool is_noise(std::string_view line) {
   return words.empty() || is_a_frame || contains(line.substr(0, 40), " INFO ");
 }
 
+}  // namespace
+
 std::string last_words_of(std::string_view output) {
   // A line that has lost its start may be the rest of a secret.
   if (output.size() >= OutputTail::size) output.remove_prefix(std::min(output.size(), output.find('\n')));
@@ -23,8 +25,6 @@ std::string last_words_of(std::string_view output) {
   lines.erase(lines.begin(), lines.end() - static_cast<long>(std::min(lines.size(), lines_kept)));
   return join(lines, "\n");
 }
-
-}  // namespace
 
 void OutputTail::add(std::string_view text) {
   const std::scoped_lock lock{mutex_};
@@ -41,7 +41,7 @@ std::string keep_ending(const RunRecord& record, const RawEnding& raw, Services&
   if (record.state == RunState::Succeeded && record.elapsed <= record.deadline) return "";
   const std::vector<std::string> secrets = secrets_in(services.environment(), raw.command);
   RunEnding ending{.error = masked(raw.error, secrets), .exit_status = raw.exit_status};
-  if (record.state == RunState::Failed) ending.output = masked(last_words_of(raw.output), secrets);
+  if (record.state == RunState::Failed) ending.output = masked(trim(raw.output), secrets);
   ending.why = explain(record, ending, services.store()).summary;
   services.store().run_log().save_ending(record.id, ending);
   return record.state == RunState::Succeeded || record.state == RunState::Failed ? ending.why : "";

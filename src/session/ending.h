@@ -23,6 +23,9 @@ class OutputTail {
   std::string text_;
 };
 
+/// Its last few lines, without stack frames and Spark's INFO lines.
+[[nodiscard]] std::string last_words_of(std::string_view output);
+
 /// As the job and pacer gave it, secrets and all.
 struct RawEnding {
   std::string error;

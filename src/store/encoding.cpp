@@ -45,7 +45,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trace, engine, engine_version, a
                                                 failed_tasks_s, error, exit_code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Holding, core_s, gib_s, worker_s, time_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunDigest, holding, executors, settings, peaks,
-                                                heap_read_share, spill_mb, gc_share, memory_fault)
+                                                heap_read_share, spill_mb, gc_share, memory_fault, platform)
 
 namespace {
 

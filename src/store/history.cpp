@@ -58,9 +58,23 @@ InputMeasure measure_before_format_2(const PastRun& run, bool is_a_log) {
                                                                         : InputMeasure::Given;
 }
 
-void keep_digest(SQLite::Database& db, int64_t id, const RunDigest& digest) {
+void keep_trace(SQLite::Database& db, int64_t id, const Trace& trace) {
+  const std::string bytes = encode_trace(trace);
+  auto insert = statement(db, "INSERT OR REPLACE INTO traces VALUES (?, ?)", id);
+  insert.bind(2, bytes.data(), static_cast<int>(bytes.size()));
+  insert.exec();
+  const RunDigest digest = digest_of(trace);
   statement(db, "INSERT OR REPLACE INTO digests VALUES (?,?,?)", id, digest.holding.core_s, encode(digest))
       .exec();
+}
+
+/// Before format 3, pacer took less from a log, so importing it again still tells something new.
+void refresh_old_trace(SQLite::Database& db, const PastRun& run) {
+  auto old = statement(db, R"(
+      SELECT id FROM history LEFT JOIN digests ON run = id
+      WHERE identity = ? AND digest IS NULL AND completeness = ? AND source NOT LIKE 'run %')",
+                       run.identity, completeness(run));
+  if (run.trace && old.executeStep()) keep_trace(db, old.getColumn(0).getInt64(), *run.trace);
 }
 
 /// Returns whether the run is new.
@@ -68,7 +82,10 @@ bool add_run(SQLite::Database& db, const PastRun& run, UnixTime now) {
   if (run.trace) adopt_exported_row(db, run);
   auto known = statement(db, "SELECT completeness FROM history WHERE identity = ?", run.identity);
   const bool fresh = !known.executeStep();
-  if (!fresh && known.getColumn(0).getDouble() >= completeness(run)) return false;
+  if (!fresh && known.getColumn(0).getDouble() >= completeness(run)) {
+    refresh_old_trace(db, run);
+    return false;
+  }
   // A better copy keeps the job, type, input and parameters that the first was filed under.
   auto insert = statement(db, R"(
       INSERT INTO history (identity, job, source, started_at, position, instance_type, nodes, slots, parameters,
@@ -89,13 +106,7 @@ bool add_run(SQLite::Database& db, const PastRun& run, UnixTime now) {
   insert.executeStep();
   const int64_t id = insert.getColumn(0).getInt64();
   insert.reset();
-  if (run.trace) {
-    const std::string bytes = encode_trace(*run.trace);
-    auto trace = statement(db, "INSERT OR REPLACE INTO traces VALUES (?, ?)", id);
-    trace.bind(2, bytes.data(), static_cast<int>(bytes.size()));
-    trace.exec();
-    keep_digest(db, id, digest_of(*run.trace));
-  }
+  if (run.trace) keep_trace(db, id, *run.trace);
   return fresh;
 }
 
@@ -234,7 +245,7 @@ std::map<std::string, RunDigest> History::digests(const std::string& job) const 
       if (!query.getColumn(2).isNull())
         digests[identity] = decode_digest(query.getColumn(2).getString());
       else if (const auto trace = stored_trace(db, query.getColumn(1).getInt64()))  // From before format 3.
-        digests[identity] = digest_of(*trace);
+        digests.emplace(identity, digest_of(*trace)).first->second.lacks_newer_settings = true;
     }
     return digests;
   });
@@ -253,8 +264,8 @@ std::optional<std::string> History::job_of_id(const std::string& id) const {
 std::map<std::string, std::string> History::fingerprints() const {
   return database_.use([](SQLite::Database& db) {
     auto query = statement(db, R"(
-        SELECT job, identity || instance_type || parameters || flaw || nodes, runtime_s + completeness,
-               coalesce(input_mb, 0) FROM history)");
+        SELECT job, identity || instance_type || parameters || flaw || nodes || (run IS NULL), runtime_s + completeness,
+               coalesce(input_mb, 0) FROM history LEFT JOIN digests ON run = id)");
     std::map<std::string, size_t> sums;
     while (query.executeStep()) {
       size_t hash = std::hash<std::string>{}(query.getColumn(1).getString());

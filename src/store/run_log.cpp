@@ -133,11 +133,13 @@ std::vector<RunRecord> RunLog::unfinished() const {
   });
 }
 
-std::vector<RunRecord> RunLog::latest_of_each_job() const {
-  return database_.use([](SQLite::Database& db) {
+std::vector<RunRecord> RunLog::latest_of_each_job(bool with_refused) const {
+  return database_.use([&](SQLite::Database& db) {
     return records_of(statement(db, R"(
-        SELECT * FROM runs JOIN (SELECT job, max(started_at) AS started_at FROM runs WHERE deadline_s > 0 GROUP BY job)
-        USING (job, started_at))"));
+        SELECT * FROM runs JOIN (
+          SELECT job, max(started_at) AS started_at FROM runs
+          WHERE deadline_s > 0 AND (? OR state != 'refused') GROUP BY job) USING (job, started_at))",
+                                static_cast<int>(with_refused)));
   });
 }
 

@@ -153,7 +153,7 @@ class RunLog {
   [[nodiscard]] std::vector<RunRecord> unfinished() const;
 
   /// The latest run of each job that had a deadline.
-  [[nodiscard]] std::vector<RunRecord> latest_of_each_job() const;
+  [[nodiscard]] std::vector<RunRecord> latest_of_each_job(bool with_refused) const;
 
   void save_ending(const std::string& id, const RunEnding& ending);
   [[nodiscard]] RunEnding ending(const std::string& id) const;

@@ -68,7 +68,7 @@ std::string timeline_figure(const savings::Appraisal& job) {
 std::string job_section(const savings::Appraisal& job, size_t place) {
   std::vector<std::string> findings;
   findings.reserve(job.findings.size());
-  for (const savings::Finding& finding : job.findings) findings.push_back(in_words(job, finding));
+  for (const savings::Finding& finding : job.findings) findings.push_back(finding_in_words(job, finding));
   std::string html = fmt::format(R"(<section id="job-{}">)", place) + element("h3", job.job) +
                      element("p", verdict_on(job)) + timeline_figure(job) + list_of(findings);
   std::vector<std::string> pasted = split(savings::text_to_paste(job.changes, job.form), '\n');

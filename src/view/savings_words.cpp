@@ -141,7 +141,7 @@ std::string verdict_on(const Appraisal& job) {
                      deadline);
 }
 
-std::string in_words(const Appraisal& job, const savings::Finding& finding) {
+std::string finding_in_words(const Appraisal& job, const savings::Finding& finding) {
   const bool says_its_own_worth = finding.kind == "steering" || finding.kind == "spot";
   const std::string gain = gain_in_words(job, finding.is_advised ? finding.saving : finding.worth);
   if (finding.is_advised) {

@@ -22,7 +22,7 @@ using TextRows = std::vector<std::vector<std::string>>;
 
 /// What its advice does to a run.
 [[nodiscard]] std::string verdict_on(const savings::Appraisal& job);
-[[nodiscard]] std::string in_words(const savings::Appraisal& job, const savings::Finding& finding);
+[[nodiscard]] std::string finding_in_words(const savings::Appraisal& job, const savings::Finding& finding);
 
 /// A line for each job whose settings have changed, about the last change.
 [[nodiscard]] std::vector<std::string> change_lines(const savings::Ranking& ranking);

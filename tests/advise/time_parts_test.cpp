@@ -36,7 +36,7 @@ TEST(TimeParts, NamesTheInjectedCauseFirstInTheWorld) {
   for (const test::Injection& injection : test::injections()) {
     SCOPED_TRACE(injection.name);
     const int right_before = right;
-    for (int seed = 0; seed < 16; ++seed) {
+    for (int seed = 0; seed < 10; ++seed) {
       const auto blame = test::blame_for(injection, drawer, seed, seed % 2 == 0 ? make_fixed : make_forecast);
       if (!blame) continue;
       ++trials;

@@ -125,6 +125,22 @@ class Findings(SavingsTest):
         self.store(*(Log(settings=settings).shuffle([60] * 64, heap_mb=mb) for mb in [12000] + [3000] * 9))
         self.assertEqual(self.json("savings")["jobs"][0]["settings"], {})
 
+    def test_memory_is_never_cut_back_to_where_the_job_died(self):
+        def on(heap):
+            return Log(settings={"spark.executor.memory": heap}).shuffle([60] * 64, heap_mb=1500)
+
+        self.store(on("16g"), on("16g"), on("4g").lose(0, "Command exited with code 52").broken_job("lost"))
+        self.assertIn("--executor-memory 9g", self.pacer("advise", "--job", "etl"))
+
+    def test_a_driver_that_died_of_memory_is_no_reason_for_larger_executors(self):
+        self.store(busy(), busy().broken_job("OutOfMemoryError: Not enough memory to build and broadcast"), busy())
+        self.assertEqual(self.pacer("advise", "--job", "busy"), "")
+
+    def test_partitions_stay_where_any_shuffle_needs_them(self):
+        log = Log(executors=1, settings={"spark.sql.shuffle.partitions": "5000"}).begin_query()
+        job = self.only_job(log.shuffle([0.05] * 5000, megabytes=0.01).shuffle([1] * 1000, megabytes=100).end_query())
+        self.assertEqual(job["settings"], {})
+
     def test_without_peaks_the_setting_that_records_them_is_named(self):
         job = self.only_job(busy(settings={"spark.executor.memory": "16g"}))
         self.assertEqual(job["settings"], {})
@@ -136,9 +152,9 @@ class Findings(SavingsTest):
         self.assertEqual(json.loads(job["paste"]["text"]), {"node_type_id": "m5.2xlarge", "num_workers": 4})
 
     def test_executors_killed_for_memory_get_more_although_it_costs(self):
-        log = busy(settings={"spark.executor.memory": "8g"})
+        log = busy(settings={"spark.executor.memory": "6g"})
         job = self.only_job(log.lose(0, "Container killed by YARN for exceeding memory limits"))
-        self.assertEqual(job["settings"], {"spark.executor.memoryOverhead": "1792m"})
+        self.assertEqual(job["settings"], {"spark.executor.memoryOverhead": "1280m"})
         self.assertEqual(job["saving"], 0)
 
     def test_garbage_collection_and_spill(self):
@@ -198,7 +214,7 @@ class Pasting(SavingsTest):
             ({"spark.dynamicAllocation.enabled": "true"}, "--conf spark.dynamicAllocation.maxExecutors=2"),
             (OPERATOR, "spec:\n  executor:\n    instances: 2"),
             ({"spark.emr.default": "1"}, shlex.join(["--configurations", json.dumps(emr, separators=(",", ":"))])),
-            ({"spark.master": "custom:emr-serverless"}, '{"sparkSubmitParameters":"--conf spark.executor.instances=2"}'),
+            ({"spark.master": "custom:emr-serverless"}, "--conf spark.executor.instances=2"),
             ({"spark.dataproc.sql": "1"}, "--properties=spark.executor.instances=2"),
             (on_databricks(7, "nightly"), '{"node_type_id":"r5.2xlarge","num_workers":2}'),
         ]:

@@ -86,10 +86,11 @@ class OwnRuns(PacerTest):
 
     def test_a_failed_command_keeps_its_error_status_and_last_words(self):
         self.environment["DB_PASSWORD"] = SECRET
-        script = 'seq 100000 >&2; echo "login with $DB_PASSWORD" >&2; echo "KeyError: day" >&2; exit 7'
+        script = 'seq 100000 >&2; echo "login with $DB_PASSWORD" >&2; echo "KeyError: day"; exit 7'
         goal = ["--attach", "--deadline", "1m", "--webhook", self.webhook]
-        run = self.json("run", *goal, "--", "sh", "-c", script, status=7)
+        self.assertEqual(self.pacer("run", *goal, "--", "sh", "-c", script, status=7), "KeyError: day\n")
         self.assertEqual(sum(line.isdigit() for line in self.err.splitlines()), 100000)
+        (run,) = self.json("runs")["runs"]
         self.assertEqual(run["why"], "It failed: KeyError: day")
         self.assertEqual(self.posted[-1]["why"], run["why"])
         failure = self.json("why", run["run_id"])["failure"]
@@ -99,13 +100,17 @@ class OwnRuns(PacerTest):
         self.assertIn(run["why"], (self.folder / "report.html").read_text())
         self.assert_not_stored(SECRET)
 
-    def test_streams_that_go_to_one_file_keep_their_order(self):
-        script = "for n in $(seq 200); do echo out $n; echo err $n >&2; done"
+    def test_streams_that_go_to_one_place_keep_their_order(self):
+        script = "for n in $(seq 200); do echo out $n; echo err $n >&2; done; exit 1"
         words = [os.environ["PACER"], "run", "--attach", "--deadline", "1m", "--", "sh", "-c", script]
-        with (self.folder / "both").open("w") as both:
-            subprocess.run(words, env=self.environment, stdout=both, stderr=both, check=True)
-        lines = [line for line in (self.folder / "both").read_text().splitlines() if line[:4] in ("out ", "err ")]
-        self.assertEqual(lines, [f"{stream} {n}" for n in range(1, 201) for stream in ("out", "err")])
+        for is_a_file in (True, False):
+            with (self.folder / "both").open("w+") as both:
+                place = both if is_a_file else subprocess.PIPE
+                done = subprocess.run(words, env=self.environment, stdout=place, stderr=subprocess.STDOUT, text=True)
+                both.seek(0)
+                lines = [line for line in (done.stdout or both.read()).splitlines() if line[:4] in ("out ", "err ")]
+            self.assertEqual(lines, [f"{stream} {n}" for n in range(1, 201) for stream in ("out", "err")])
+            self.assertIn("out 200\nerr 200", self.json("why", "unnamed")["failure"]["output"])
 
     def test_a_command_can_still_write_after_pacer_is_killed(self):
         script = "touch ready; until test -e go; do sleep 0.05; done; echo still here >&2"
@@ -117,9 +122,9 @@ class OwnRuns(PacerTest):
         self.assertIn("still here", process.communicate(timeout=60)[1])
 
     def test_a_refused_run_is_recorded_and_a_dry_one_is_not(self):
-        self.environment["SPARK_HOME"] = str(STAND_IN)
+        self.write("pacer.toml", f'[targets.local]\nprovider = "local"\nspark_home = "{STAND_IN}"\n')
         self.pacer("import", night().save(self.folder / "logs"), "--job", "etl")
-        job = ["--job", "etl", "--deadline", "10s", "--", STAND_IN / "bin/spark-submit", self.write("job.py", "")]
+        job = ["--job", "etl", "--deadline", "10s", "--", "spark-submit", self.write("job.py", "")]
         self.pacer("run", "--dry-run", *job, status=3)
         self.pacer("run", "--webhook", self.webhook, *job, status=3)
         (run,) = self.json("runs")["runs"]

@@ -14,7 +14,9 @@ TEST(Masking, HidesWhatIsNamedOrShapedLikeASecret) {
         "postgresql://etl:hunter22@db:5432/sales", "spark.hadoop.fs.s3a.secret.key=hunter22",
         "Authorization: Bearer hunter22.hunter22", R"({"api_key": "hunter22 hunter22"})",
         "Map(password -> hunter22)", "job.py --db-password hunter22", "['--token', 'hunter22']",
-        "https://a.blob.core.windows.net/c?sv=1&sig=hunter22", "PWD=hunter22;UID=etl"}) {
+        "https://a.blob.core.windows.net/c?sv=1&sig=hunter22", "PWD=hunter22;UID=etl",
+        "jdbc:oracle:thin:scott/hunter22@db", "(spark.x.password,hunter22)", "Authorization: Token hunter22",
+        "dbPasswordValue=hunter22"}) {
     EXPECT_THAT(masked(line), Not(HasSubstr("hunter22"))) << line;
   }
   EXPECT_EQ(masked("key AKIA" + std::string(16, 'Q') + " refused"), "key *** refused");

@@ -221,7 +221,7 @@ Explanation explain(const WhyRequest& request, Services& services) {
     std::optional<RunRecord> record = log.find(name);
     if (!record && named == runs.end()) {
       // The job's latest run may have left no log.
-      for (RunRecord& latest : log.latest_of_each_job()) {
+      for (RunRecord& latest : log.latest_of_each_job(/*with_refused=*/true)) {
         if (latest.job == name && (run == nullptr || latest.started_at > run->started_at))
           record = std::move(latest);
       }
