@@ -33,6 +33,7 @@ std::string key_of_first_application(const std::string& name) { return "the driv
 Platform platform_of_manager(const std::string& manager) {
   if (manager == "standalone") return Platform::Standalone;
   if (manager == "kubernetes") return Platform::Kubernetes;
+  if (manager == "local") return Platform::Local;
   return manager == "yarn" ? Platform::Yarn : Platform::Unknown;
 }
 

@@ -92,7 +92,8 @@ void add_record(const Subject& subject, const std::vector<Runs>& periods, Apprai
     appraisal.run_now += cost_of(**known).times(1.0 / recent);
   appraisal.last_run = subject.current.back()->run.started_at;
   appraisal.runs_per_month = runs_per_month(subject.evidence);
-  if (periods.size() > 1) appraisal.past_changes = changes_between(periods, elasticity_of(subject), cost_of);
+  if (periods.size() > 1 && !subject.is_a_session())
+    appraisal.past_changes = changes_between(periods, elasticity_of(subject), cost_of);
   if (subject.evidence.deadline) appraisal.drift = drift_of(subject.current, *subject.evidence.deadline);
 }
 

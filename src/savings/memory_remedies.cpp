@@ -83,6 +83,7 @@ Remedy with_heap(const Subject& subject, Finding finding, double wanted_mb,
                   if (effect) effect(proposal);
                   proposal.changes_tasks = true;
                 }};
+  remedy.enlarges_heap = true;
   if (subject.log.origin.platform == Platform::Local) {
     remedy.action = " Raise spark.driver.memory.";
   } else if (can_set_memory(subject) && fits_its_nodes(subject, grown.executor)) {
@@ -165,16 +166,17 @@ Remedy with_partitions_that_fit(const Subject& subject, Finding finding, std::ve
   const double growth = std::clamp(memory_margin * (room_mb + peaks.spill_mb) / room_mb, 2.0, most_division);
   const int slots = subject.shape.slots;
   const int count = slots * static_cast<int>(std::ceil(growth * worst.tasks.count() / slots));
-  finding.text +=
+  std::string action =
       fmt::format(" Raise {} from {} to {}, so that a task's data fits.", key, worst.tasks.count(), count);
   finding.settings[key] = std::to_string(count);
-  return {std::move(finding), [&subject, stages, count](Proposal& proposal) {
-            for (const int index : stages) {
-              stop_spilling(subject, proposal.workload.stages[index]);
-              fix_count(proposal.workload.stages[index], count);
-            }
-            proposal.changes_tasks = true;
-          }};
+  const auto apply = [&subject, stages, count](Proposal& proposal) {
+    for (const int index : stages) {
+      stop_spilling(subject, proposal.workload.stages[index]);
+      fix_count(proposal.workload.stages[index], count);
+    }
+    proposal.changes_tasks = true;
+  };
+  return {.finding = std::move(finding), .apply = apply, .action = std::move(action)};
 }
 
 std::optional<Remedy> against_spill(const Subject& subject) {

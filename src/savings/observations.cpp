@@ -63,8 +63,10 @@ std::optional<Finding> drivers_own_time(const Subject& subject) {
       .worth = subject.now().amount - without.amount};
   const std::string longest = format_duration(Seconds{pauses.longest_s});
   if (subject.is_a_session()) {
-    finding.text += "It is an interactive session, so close it when it is not in use.";
-  } else if (const Stage* stage = pauses.after_longest) {
+    return Finding{finding.kind,
+                   finding.text + "It is an interactive session, so close it when it is not in use."};
+  }
+  if (const Stage* stage = pauses.after_longest) {
     finding.text += fmt::format(
         "The longest pause is {}, before stage {}{}. Look there for work or waiting in the driver, such as "
         "listing or moving files.",
@@ -200,20 +202,17 @@ std::optional<Finding> steering(const Subject& subject, const Prospect& advised)
                      .drain_awaits_readers = true};
   const ClusterPlan plan{.cost = spec.bill.cost(executor, advised.executors, Seconds{fixed.time_s})};
   const std::optional<SteeredPlan> steered = steered_plan({.predictor = &subject.predictor}, plan, spec);
-  if (!steered || steered->finish.upper > deadline) return std::nullopt;
+  if (!steered || steered->finish.time > deadline) return std::nullopt;
   // Dynamic allocation may hold less than a fixed size does.
   const double gain = 1 - (1 - steered->saving) * advised.executors * fixed.time_s *
                               subject.as_it_is.executor.cores /
                               (3600 * std::max(1e-12, fixed.amount.core_hours));
   if (std::min(gain, steered->saving) < least_steering_gain) return std::nullopt;
-  const auto [fewest, most] = std::ranges::minmax(steered->intent.sizes, {}, &PlannedSize::nodes);
-  if (fewest.nodes == most.nodes) return std::nullopt;
-  return Finding{
-      .kind = "steering",
-      .text = fmt::format(
-          "Steered between {} and {} executors by 'pacer run --attach', it would cost {} less again.",
-          fewest.nodes, most.nodes, in_percent(std::min(gain, steered->saving))),
-      .worth = advised.amount.times(std::min(gain, steered->saving))};
+  return Finding{.kind = "steering",
+                 .text = fmt::format("Steered by 'pacer run --attach', which holds executors only while they "
+                                     "are needed, it would cost {} less again.",
+                                     in_percent(std::min(gain, steered->saving))),
+                 .worth = advised.amount.times(std::min(gain, steered->saving))};
 }
 
 std::optional<Finding> spot(const Subject& subject, const Prospect& advised) {

@@ -43,7 +43,7 @@ Course best_course(const Subject& subject, const std::vector<Remedy>& remedies) 
   for (const Remedy& remedy : remedies) {
     if (remedy.is_needed || remedy.finding.settings.empty() || clashes(remedy, best.remedies)) continue;
     // More executors of a shape that is known to start are safer than a heap that no node may hold.
-    if (!remedy.action.empty() && best.prospect.executors > subject.shape.executors) continue;
+    if (remedy.enlarges_heap && best.prospect.executors > subject.shape.executors) continue;
     Remedies more = best.remedies;
     more.push_back(&remedy);
     const Prospect mended = subject.prospect(proposal_of(subject, {&remedy}), subject.shape.executors);
@@ -57,7 +57,7 @@ Course best_course(const Subject& subject, const std::vector<Remedy>& remedies) 
 bool is_worth_saying(const Subject& subject, const Remedy& remedy, const Finding& finding) {
   if (remedy.is_needed || finding.is_advised || !remedy.apply) return true;
   if (finding.kind == "unused_memory") return true;
-  if (finding.kind == "spill" && subject.typical.digest.spill_mb > much_spill_mb) return true;
+
   return finding.worth_s >= std::max(least_worth_s, least_saving * subject.log.end_s);
 }
 
@@ -70,10 +70,10 @@ Finding finding_of(const Remedy& remedy, const Course& course) {
   };
   const Remedy* largest = &remedy;
   for (const Remedy* other : std::views::reverse(course.remedies)) {
-    if (!other->action.empty() && heap_mb_of(*other) >= heap_mb_of(*largest)) largest = other;
+    if (other->enlarges_heap && heap_mb_of(*other) >= heap_mb_of(*largest)) largest = other;
   }
   Finding finding = remedy.finding;
-  const bool is_moot = !remedy.action.empty() && largest != &remedy;
+  const bool is_moot = remedy.enlarges_heap && largest != &remedy;
   finding.text += is_moot ? " The larger heap helps here too." : remedy.action;
   if (is_moot) finding.settings = largest->finding.settings;
   return finding;
@@ -135,7 +135,7 @@ bool may_spare_memory(const std::vector<Remedy>& remedies, const Course& course)
   return std::ranges::none_of(
              remedies, [](const Remedy& remedy) { return remedy.is_needed || is_a(&remedy, "cache"); }) &&
          std::ranges::none_of(course.remedies, [](const Remedy* remedy) {
-           return !remedy->action.empty() || is_a(remedy, "small_tasks");
+           return remedy->enlarges_heap || is_a(remedy, "small_tasks");
          });
 }
 
@@ -159,7 +159,11 @@ Prospect add_remedies(const Subject& subject, Appraisal& appraisal) {
     Finding finding = finding_of(remedy, course);
     set_worth(finding, subject.now(),
               subject.prospect(proposal_of(subject, {&remedy}), subject.shape.executors));
-    if (is_worth_saying(subject, remedy, finding)) appraisal.findings.push_back(std::move(finding));
+    if (is_worth_saying(subject, remedy, finding))
+      appraisal.findings.push_back(std::move(finding));
+    else if (is_a(&remedy, "spill") && subject.typical.digest.spill_mb > much_spill_mb)
+      appraisal.findings.push_back(
+          {finding.kind, remedy.finding.text + " That costs it little time.", finding.stage, finding.code});
   };
   std::ranges::for_each(remedies, mention);
   if (spare) mention(*spare);

@@ -19,8 +19,8 @@ struct Remedy {
   std::function<void(Proposal&)> apply;
   bool is_needed = false;  ///< Whatever it costs.
   std::string type;        ///< The nodes that it moves the job to, if any.
-  std::string
-      action;  ///< Of one that sets a larger heap: the end of its text, which another's heap may make moot.
+  std::string action;      ///< The end of its text, where that may be left unsaid.
+  bool enlarges_heap = false;
 };
 
 using Remedies = std::vector<const Remedy*>;
