@@ -41,7 +41,7 @@ def report(from_csv: bool) -> None:
 def enrich(key: str) -> None:
     orders, customers = spark.read.parquet(f"{data}/orders"), spark.read.parquet(f"{data}/customers")
     joined = orders.join(customers.hint("merge"), orders[key] == customers["id"])
-    joined.select(f.substring(scored(f.concat("note", "name"), 8), 1, 4).alias("tag")).write.parquet(output)
+    joined.select(f.substring(scored(f.concat("note", "name"), 32), 1, 4).alias("tag")).write.parquet(output)
 
 
 def iterate() -> None:

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "advise/fitting.h"
+#include "advise/plan.h"
 #include "world/backtest.h"
 
 namespace pacer {
@@ -24,6 +24,7 @@ struct BacktestRequest {
   double confidence = Modelling{}.confidence;
   PriceSource prices;
   BillRequest bill;
+  std::vector<WorkloadJob> workload;  ///< A pipeline, in place of the sources.
 };
 
 struct Backtested {

@@ -73,29 +73,6 @@ void offer_foreign_type(PlanProblem problem, std::vector<InstanceType> foreign, 
                           "; --arch any allows it");
 }
 
-/// It adds to the choice's notes.
-Market market_for(const PlanRequest& request, const std::vector<KnownJob>& jobs, TypeChoice& choice,
-                  PriceList& prices, Services& services) {
-  MarketRequest wanted = request.market;
-  UsualMarket usual = PlanRequest::usual;
-  const std::optional<Venue>& venue = request.venue;
-  if (venue) {
-    usual.boot = venue->boot(services, jobs.front().planned.name, wanted.bill.spot);
-    usual.minimum_charge = venue->minimum_charge;
-  } else if (const PastRun* log = jobs.front().predictor->experience().exemplar()) {
-    choice.notes.push_back(
-        take_terms_of(log->trace->origin, prices.catalog(), choice.types.front().is_priced(), wanted));
-  }
-  Market market = market_of(wanted, usual, prices, services.reporter());
-  if (venue) {
-    market.min_nodes = std::max(market.min_nodes, venue->least_nodes);
-    market.max_nodes = std::max(market.min_nodes, std::min(market.max_nodes, venue->most_nodes));
-  }
-  if (wanted.nodes) market.min_nodes = market.max_nodes = *wanted.nodes;
-  market.types = choice.types;
-  return market;
-}
-
 JobHistory history_of(const WorkloadJob& job, Services& services, const ColumnNames& columns) {
   if (!job.from) return known_job(services.store(), job.name);
   JobHistory history{job.name};
@@ -161,6 +138,36 @@ Goal goal_of(const GoalRequest& request, const std::vector<KnownJob>& jobs) {
   return goal;
 }
 
+void add_only_type(const PlanRequest& request, PriceList& prices) {
+  const std::optional<InstanceType> only = request.venue ? request.venue->only_type : std::nullopt;
+  if (only && prices.catalog().find(only->name) == nullptr) prices.catalog().types.push_back(*only);
+}
+
+Market market_for(const PlanRequest& request, std::vector<KnownJob>& jobs, TypeChoice& choice,
+                  PriceList& prices, Services& services) {
+  MarketRequest wanted = request.market;
+  UsualMarket usual = PlanRequest::usual;
+  const std::optional<Venue>& venue = request.venue;
+  if (venue && venue->only_type) wanted.types = {venue->only_type->name};
+  for (KnownJob& job : jobs) job.planned.platform = venue ? std::optional{venue->platform} : std::nullopt;
+  choice = choose_types(wanted, prices.catalog(), planned_of(jobs));
+  if (venue) {
+    usual.boot = venue->boot(services, jobs.front().planned.name, wanted.bill.spot);
+    usual.minimum_charge = venue->minimum_charge;
+  } else if (const PastRun* log = jobs.front().predictor->experience().exemplar()) {
+    choice.notes.push_back(
+        take_terms_of(log->trace->origin, prices.catalog(), choice.types.front().is_priced(), wanted));
+  }
+  Market market = market_of(wanted, usual, prices, services.reporter());
+  if (venue) {
+    market.min_nodes = std::max(market.min_nodes, venue->least_nodes);
+    market.max_nodes = std::max(market.min_nodes, std::min(market.max_nodes, venue->most_nodes));
+  }
+  if (wanted.nodes) market.min_nodes = market.max_nodes = *wanted.nodes;
+  market.types = choice.types;
+  return market;
+}
+
 std::vector<PlannedJob> planned_of(const std::vector<KnownJob>& jobs) {
   std::vector<PlannedJob> planned;
   planned.reserve(jobs.size());
@@ -190,18 +197,11 @@ bool has_a_schedule(const Planned& planned) {
 
 Planned plan(const PlanRequest& request, Services& services) {
   PriceList prices{request.market.prices, services.reporter()};
-  MarketRequest wanted = request.market;
-  if (request.venue && request.venue->only_type) {
-    const InstanceType& only = *request.venue->only_type;
-    if (prices.catalog().find(only.name) == nullptr) prices.catalog().types.push_back(only);
-    wanted.types = {only.name};
-  }
+  add_only_type(request, prices);
   Fitter fitter{services, prices, request.modelling};
   std::vector<KnownJob> jobs = jobs_to_plan(request, fitter, services);
   const Goal goal = goal_of(request.goal, jobs);
-  for (KnownJob& job : jobs)
-    job.planned.platform = request.venue ? std::optional{request.venue->platform} : std::nullopt;
-  TypeChoice choice = choose_types(wanted, prices.catalog(), planned_of(jobs));
+  TypeChoice choice;
   const Market market = market_for(request, jobs, choice, prices, services);
 
   SearchRequest search = request.search;

@@ -20,6 +20,7 @@ struct WorkloadJob {
   JobInput input;
   std::optional<Seconds> deadline;
   std::vector<std::string> command;
+  Given<std::vector<std::string>> after;  ///< If any job has it, the workload is a pipeline.
 };
 
 struct GoalRequest {
@@ -84,6 +85,13 @@ struct KnownJob {
                                                   Services& services, const ColumnNames& columns = {});
 
 [[nodiscard]] Goal goal_of(const GoalRequest& request, const std::vector<KnownJob>& jobs);
+
+/// Lists the type of a target that has just one. It must come before any fit.
+void add_only_type(const PlanRequest& request, PriceList& prices);
+
+/// What `plan` chooses from for those jobs. Notes on that are added to `choice`.
+[[nodiscard]] Market market_for(const PlanRequest& request, std::vector<KnownJob>& jobs, TypeChoice& choice,
+                                PriceList& prices, Services& services);
 
 [[nodiscard]] std::vector<PlannedJob> planned_of(const std::vector<KnownJob>& jobs);
 

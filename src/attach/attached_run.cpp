@@ -129,7 +129,8 @@ const Policy& AttachedRun::plan_policy(const RunSpec& spec, int nodes) {
   inputs.spec = spec;
   if (nodes > 0 && !kind.resizes) inputs.start_nodes = nodes;
   if (obeys) {
-    policy_ = with_outlook(kind.make(inputs), inputs);
+    const auto make = [&kind](const PolicyInputs& given) { return with_outlook(kind.make(given), given); };
+    policy_ = job_.share ? job_.share->policy(inputs, session_.record().started_at, make) : make(inputs);
   } else {
     inputs.spec.max_nodes = nodes > 0 ? nodes : own_size();
     policy_ = with_outlook(std::make_unique<OwnSize>(inputs.spec.max_nodes), inputs);
@@ -161,8 +162,8 @@ JobEnding AttachedRun::steer_to_the_end(Seconds poll) {
   std::optional<Turn> turn{std::in_place};
   recall_the_job();
   const Seconds began = session_.ledger().began().value_or(session_.clock().now());
-  inputs_ = inputs_for(terms_, known_, job_.deadline, *drivers_.status(), began,
-                       session_.services().store().run_log());
+  const Seconds due = job_.share ? Seconds{job_.share->due() - session_.record().started_at} : job_.deadline;
+  inputs_ = inputs_for(terms_, known_, due, *drivers_.status(), began, session_.services().store().run_log());
   if (policy_kind(terms_.policy).needs_network)
     inputs_.network = trained_network(session_.services().store(), known_.planned.name);
   if (!drivers_.sight().obeys) session_.record().policy = watching_policy;
@@ -183,6 +184,7 @@ JobEnding AttachedRun::steer_to_the_end(Seconds poll) {
   options.on_step = [this, monitor = options.on_step](const Snapshot& snapshot) {
     warn_of_the_driver();
     monitor(snapshot);
+    if (job_.share) job_.share->follow(snapshot, session_.record().started_at);
   };
   const Policy& policy = plan_policy(inputs_.spec, session_.ledger().wanted());
   turn.reset();
@@ -249,6 +251,7 @@ AttachedResult AttachedRun::conclude(const JobEnding& ending, RawEnding seen) {
   seen.error = ending.failure;
   seen.exit_status = ending.exit_status;
   result.report.why = keep_ending(record, seen, session_.services());
+  if (job_.on_end) job_.on_end(result.report);
   webhook_.finished(record, verdict_in_words(job), result.report.why);
   try {
     if (trace && job.outcome == Outcome::Succeeded && job.flaw.empty()) add_estimates(*trace, result);

@@ -7,12 +7,22 @@
 #include "attach/terms.h"
 #include "attach/what_if.h"
 #include "cluster/executors/executor_cluster.h"
+#include "plan/pipeline/graph.h"
 #include "run/result.h"
+#include "run/share.h"
 #include "session/ending.h"
 #include "session/session.h"
 #include "session/webhook.h"
 
 namespace pacer {
+
+/// Where a job stands in a pipeline that another scheduler runs.
+struct PipelinePlace {
+  std::string name;
+  std::string run;  ///< The scheduler's own name for tonight's run.
+  pipeline::Graph graph;
+  bool deadline_names_its_day = false;  ///< Else only that of the run's first job counts.
+};
 
 /// What is known of a job before its driver reports.
 struct AttachedJob {
@@ -21,7 +31,10 @@ struct AttachedJob {
   Seconds deadline{};  ///< Below zero if it has passed.
   bool is_anonymous =
       false;  ///< Its name is one that Spark gives to many jobs, so their history is not its own.
-  std::string command_name;  ///< For an application with such a name.
+  std::string command_name;            ///< For an application with such a name.
+  std::optional<PipelinePlace> place;  ///< Then the deadline is the pipeline's.
+  std::optional<Share> share;
+  std::function<void(const ClusterReport&)> on_end;  ///< May be empty.
 };
 
 struct AttachedResult {

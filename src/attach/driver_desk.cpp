@@ -18,6 +18,7 @@ constexpr size_t run_id_length = 12;
 constexpr Seconds longest_wait_for_a_first_size{7};
 constexpr Seconds longest_wait_for_an_estimate{3};
 constexpr Seconds tidying_period{10};
+constexpr Seconds reviewing_period{1};
 
 /// A few drivers can be asked to call more often, which shortens the way from an event to its answer.
 constexpr size_t few_drivers = 20;
@@ -45,10 +46,15 @@ class DriverDesk::Runs {
   Runs(AttachTerms terms, const Services& services)
       : terms_(std::move(terms)),
         services_(services),
-        tidier_([this](const std::stop_token& stop) { keep_tidy(stop); }) {}
+        pipelines_(terms_, services),
+        tidier_([this](const std::stop_token& stop) { keep_tidy(stop); }),
+        reviewer_([this](const std::stop_token& stop) { keep_reviewing(stop); }) {}
+
+  [[nodiscard]] PipelineDesk& pipelines() { return pipelines_; }
 
   ~Runs() {
     tidier_ = {};
+    reviewer_ = {};
     for (const auto& [proof, seat] : seats_) {
       if (seat->run) seat->run->leave();
     }
@@ -128,12 +134,14 @@ class DriverDesk::Runs {
     if (is_known && !RunLock::is_free(services.home(), id))
       throw ReportRefused(ReportRefused::Why::Busy, {.cause = "another pacer still steers this job"});
 
-    AttachedJob job = read_job(is_known ? record->started_at : unix_now() - (status.now - status.submitted));
+    const UnixTime submitted = is_known ? record->started_at : unix_now() - (status.now - status.submitted);
+    AttachedJob job = read_job(submitted);
+    pipelines_.seat(job, id, submitted);
     if (is_known) {
       job.deadline = record->deadline;
       services.reporter().note(fmt::format("taking over run {} of '{}'", id, record->job));
     } else {
-      record = attached_record(id, terms_, job, unix_now() - (status.now - status.submitted), proof);
+      record = attached_record(id, terms_, job, submitted, proof);
     }
     return std::make_unique<ServedRun>(terms_, std::move(job), *record, status, services);
   }
@@ -163,13 +171,27 @@ class DriverDesk::Runs {
     }
   }
 
+  void keep_reviewing(const std::stop_token& stop) {
+    std::mutex idle;
+    std::unique_lock lock{idle};
+    while (!never_signalled_.wait_for(lock, stop, reviewing_period, [&] { return stop.stop_requested(); })) {
+      try {
+        pipelines_.review();
+      } catch (const Error& error) {
+        services_.reporter().warn(std::string{"a pipeline's time cannot be divided anew: "} + error.what());
+      }
+    }
+  }
+
   const AttachTerms terms_;
   const Services& services_;
+  PipelineDesk pipelines_;
   std::mutex mutex_;
   std::condition_variable_any never_signalled_;
   std::map<std::string, std::shared_ptr<Seat>> seats_;  ///< By the fingerprint of the driver's id.
   Seconds longest_delay_{};
   std::jthread tidier_;
+  std::jthread reviewer_;
 };
 
 DriverDesk::DriverDesk(AttachTerms terms, const Services& services)
@@ -180,6 +202,8 @@ DriverDesk::~DriverDesk() = default;
 DriverAnswer DriverDesk::answer(const DriverReport& report, const ReadJob& read_job) {
   return runs_->answer(report, read_job);
 }
+
+PipelineDesk& DriverDesk::pipelines() { return runs_->pipelines(); }
 
 Seconds DriverDesk::longest_delay() const { return runs_->longest_delay(); }
 

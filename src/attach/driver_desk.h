@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "attach/attached_run.h"
+#include "attach/pipeline_desk.h"
 
 namespace pacer {
 
@@ -21,6 +21,8 @@ class DriverDesk {
 
   /// Any thread may call. Throws ReportRefused.
   [[nodiscard]] DriverAnswer answer(const DriverReport& report, const ReadJob& read_job);
+
+  [[nodiscard]] PipelineDesk& pipelines();
 
   /// The most by which a run's look at its job, and so its decision, has been late.
   [[nodiscard]] Seconds longest_delay() const;

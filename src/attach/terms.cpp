@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "advise/missed_deadline.h"
+#include "advise/pipeline_plan.h"
+#include "control/pipeline_steps.h"
 #include "core/statistics.h"
 #include "run/runs.h"
 #include "session/climate.h"
@@ -25,6 +27,7 @@ Seconds guessed_arrival(const std::string& manager) {
 
 struct PastWaits {
   std::vector<double> arrivals_s;
+  std::vector<double> beginnings_s;
   std::vector<double> exit_lags_s;  ///< What the command did after its last driver.
 };
 
@@ -46,8 +49,10 @@ PastWaits waits_in_own_runs(const Experience& experience, const RunLog& log) {
     if (!record || !is_attached(*record)) continue;
     const std::vector<Entry> entries = log.journal(record->id)->entries();
     if (const auto arrival_s = arrival_s_in(entries)) waits.arrivals_s.push_back(*arrival_s);
-    if (const auto began = Ledger{entries}.began())
+    if (const auto began = Ledger{entries}.began()) {
+      waits.beginnings_s.push_back(began->count());
       waits.exit_lags_s.push_back((record->elapsed - *began - run.runtime).count());
+    }
   }
   return waits;
 }
@@ -93,6 +98,36 @@ SizeLimits limits_for(const AttachTerms& terms, const KnownJob& job, const Drive
   int most = terms.max_nodes.value_or(driver.max_executors.value_or(usual));
   most = std::max(least_of_spark, std::min({most, driver.max_executors.value_or(most), most_steered}));
   return {std::clamp(terms.min_nodes.value_or(1), least_of_spark, most), most};
+}
+
+DriverStatus as_last_logged(const KnownJob& job) {
+  const PastRun* log = job.predictor->experience().exemplar();
+  if (log == nullptr) return {};
+  const ExecutorShape shape = shape_set_in(*log->trace);
+  return {.executor_memory_gib = shape.container_mb() / 1024.0, .task_cpus = 1.0 * shape.cores_per_task};
+}
+
+pipeline::Step attached_step(const AttachTerms& terms, const std::string& name, const Question& question,
+                             Services& services) {
+  if (std::optional<pipeline::Step> step =
+          pipeline::command_step(name, services.store(), terms.modelling.confidence))
+    return std::move(*step);
+  PriceList prices;
+  KnownJob job{.planned = {.name = name, .question = question}};
+  job.predict_by(Fitter{services, prices, terms.modelling}.stored(name));
+  if (!job.predictor) {
+    return {.types = {{.price_per_hour = 0, .cost_unit = terms.tariff.unit}},
+            .choices = {{.nodes = std::min(terms.start_nodes.value_or(2),
+                                           terms.max_nodes.value_or(usual_max_nodes))}},
+            .is_guess = true};
+  }
+  const RunLog log = services.store().run_log();
+  // What the command does before its driver starts.
+  const Seconds began{median(waits_in_own_runs(job.predictor->experience(), log).beginnings_s)};
+  pipeline::Step step =
+      pipeline::step_of({inputs_for(terms, job, Seconds{1}, as_last_logged(job), began, log)});
+  step.types.front().name.clear();
+  return step;
 }
 
 std::optional<int> last_size_of(const KnownJob& job) {

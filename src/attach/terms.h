@@ -8,6 +8,7 @@
 #include "cluster/executors/executor_cluster.h"
 #include "control/policy.h"
 #include "control/registry.h"
+#include "plan/pipeline/workflow.h"
 
 namespace pacer {
 
@@ -36,6 +37,13 @@ struct AttachTerms {
 /// For that driver. Spark's own minimum wins, since the plugin never goes below it.
 [[nodiscard]] SizeLimits limits_for(const AttachTerms& terms, const KnownJob& job,
                                     const DriverStatus& driver);
+
+/// In place of a driver that has not reported. The job needs a predictor.
+[[nodiscard]] DriverStatus as_last_logged(const KnownJob& job);
+
+/// The ways to run a job as a step of a pipeline, in executors.
+[[nodiscard]] pipeline::Step attached_step(const AttachTerms& terms, const std::string& name,
+                                           const Question& question, Services& services);
 
 /// The most executors that the job's last run had at once; nothing without a log.
 [[nodiscard]] std::optional<int> last_size_of(const KnownJob& job);

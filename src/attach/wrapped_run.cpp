@@ -46,15 +46,8 @@ AttachedJob job_in(const WrapRequest& request, const Services& services) {
   return {.name = request.job,
           .question = question_of(request.input, services.environment()),
           .deadline = request.deadline,
-          .command_name = name_of_command(request.command)};
-}
-
-/// No driver reports in a dry run.
-DriverStatus as_last_logged(const KnownJob& job) {
-  const PastRun* log = job.predictor->experience().exemplar();
-  if (log == nullptr) return {};
-  const ExecutorShape shape = shape_set_in(*log->trace);
-  return {.executor_memory_gib = shape.container_mb() / 1024.0, .task_cpus = 1.0 * shape.cores_per_task};
+          .command_name = name_of_command(request.command),
+          .share = request.share};
 }
 
 std::string id_for(const WrapRequest& request, Services& services) {

@@ -21,6 +21,7 @@ struct WrapRequest {
   AttachTerms terms;
   Given<std::string> run_id;
   bool dry_run = false;
+  std::optional<Share> share;  ///< Of a pipeline's step.
 };
 
 /// The user's own command, which whoever owns the process's signals has started.

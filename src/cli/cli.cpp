@@ -72,6 +72,7 @@ bool parse_line(CLI::App& app, std::vector<std::string> words) try {
 bool runs_a_job(const AnyRequest& request) {
   const auto* run = std::get_if<RunRequest>(&request);
   const auto* attach = std::get_if<AttachRequest>(&request);
+  if (const auto* conduct = std::get_if<ConductRequest>(&request)) return !conduct->pipeline.run.dry_run;
   return (run != nullptr && !run->dry_run) || std::holds_alternative<ResumeRequest>(request) ||
          (attach != nullptr && !attach->wrap.dry_run);
 }

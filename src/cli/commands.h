@@ -1,5 +1,6 @@
 #pragma once
 
+#include "advise/pipeline_plan.h"
 #include "cli/terminal.h"
 #include "config/commands.h"
 
@@ -38,6 +39,7 @@ ExitStatus answer(const BacktestRequest& request, Console& console);
 ExitStatus answer(const TrainRequest& request, Console& console);
 ExitStatus answer(const RunRequest& request, Console& console);
 ExitStatus answer(const AttachRequest& request, Console& console);
+ExitStatus answer(const ConductRequest& request, Console& console);
 ExitStatus answer(const ResumeRequest& request, Console& console);
 ExitStatus answer(const CancelRequest& request, Console& console);
 ExitStatus answer(const ListRunsRequest& request, Console& console);
@@ -52,6 +54,10 @@ ExitStatus answer(const ManualRequest& request, Console& console);
 
 /// For `plan`, and for a `run` that starts nothing.
 ExitStatus show_plan(const Planned& planned, const Console& console);
+ExitStatus show_plan(const pipeline::PlannedPipeline& planned, const Console& console);
+
+/// Nothing unless that run is a pipeline's.
+std::optional<ExitStatus> resume_if_a_pipeline(const ResumeRequest& request, Console& console);
 
 /// Every command takes it, but no pacer.toml does.
 inline const OptionKind config_option{"config", "PATH",

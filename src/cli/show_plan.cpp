@@ -153,6 +153,8 @@ ExitStatus show_plan(const Planned& planned, const Console& console) {
 }
 
 ExitStatus answer(const PlanRequest& request, Console& console) {
+  if (pipeline::is_pipeline(request.workload))
+    return show_plan(pipeline::plan_pipeline(request, console.services), console);
   return show_plan(plan(request, console.services), console);
 }
 

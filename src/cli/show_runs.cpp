@@ -6,6 +6,7 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "run/execution.h"
+#include "run/pipeline/board.h"
 #include "view/run_documents.h"
 
 namespace pacer {
@@ -73,6 +74,17 @@ void say_the_plan(const Planned& planned, Reporter& reporter) {
   }
 }
 
+void say_the_order(const RunRequest& request, const Planned& planned, Reporter& reporter) {
+  if (request.workload.size() < 2) return;
+  const auto place_in_the_file = [&](const std::string& job) {
+    return std::ranges::find(request.workload, job, &WorkloadJob::name);
+  };
+  const std::vector<ClusterPlan>& clusters = planned.advice.plan.clusters;
+  for (const ClusterPlan& part : clusters) reporter.note("the order: " + join(part.jobs));
+  if (clusters.size() > 1 || !std::ranges::is_sorted(clusters.front().jobs, {}, place_in_the_file))
+    reporter.warn("that is not the file's order; if a job needs another's output, give it after = [...]");
+}
+
 ExitStatus status_of(const RunResult& result, const Output& output) {
   if (!result.succeeded()) return result.any(Outcome::Failed) ? Failed : Interrupted;
   return !result.on_time() && output.fail_if_late ? Late : Done;
@@ -96,6 +108,7 @@ ExitStatus show_result(const RunResult& result, const Console& console) {
 
 ExitStatus answer(const RunRequest& request, Console& console) {
   const RunPlan plan = prepare(request, console.services);
+  if (plan.planned) say_the_order(request, *plan.planned, console.terminal);
   if (!plan.is_to_start && !request.dry_run) record_refusal(request, plan, console.services);
   if (!plan.is_to_start) return show_unstarted(request, plan, console);
   if (plan.planned) say_the_plan(*plan.planned, console.terminal);
@@ -103,6 +116,7 @@ ExitStatus answer(const RunRequest& request, Console& console) {
 }
 
 ExitStatus answer(const ResumeRequest& request, Console& console) {
+  if (const std::optional<ExitStatus> status = resume_if_a_pipeline(request, console)) return *status;
   return show_result(resume(request, console.services, console.user()), console);
 }
 
@@ -110,6 +124,8 @@ ExitStatus answer(const CancelRequest& request, Console& console) {
   const RunRecord record = cancel_run(request.run_id, console.services);
   if (console.output.json)
     print_json({{"run_id", request.run_id}});
+  else if (record.policy == pipeline::pipeline_policy)
+    print_line("Its pacer will stop the jobs that it has started, and start no more.");
   else if (is_attached(record))
     print_line(
         "Its pacer will end the command that it wraps. A job that only reports to a server goes on "

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "advise/pipeline_plan.h"
 #include "config/common_options.h"
 #include "config/readers.h"
 #include "config/scenario.h"
@@ -54,7 +55,7 @@ ParsedCommand read_predict(Form& form, const RawRequest& /*raw*/) {
 ParsedCommand read_plan(Form& form, const RawRequest& raw) {
   const UsualMarket& usual = PlanRequest::usual;
   PlanRequest request{.sources = read_sources(form)};
-  if (const auto file = form.option("workload", "PATH", "A batch of jobs, in TOML").text())
+  if (const auto file = form.option("workload", "PATH", "A batch or a pipeline of jobs, in TOML").text())
     request.workload = read_workload(*file, form.deadlines());
   request.goal = read_goal(form, "The most to spend; with no deadline, the fastest plan within it");
   request.input = read_job_input(form);
@@ -80,7 +81,9 @@ ParsedCommand read_plan(Form& form, const RawRequest& raw) {
     market = with_defaults_of(target, market);
     request.venue = venue_of(target);
   }
-  return {std::move(request), {.plot = form.option("plot", "PATH", "Write cost against time as SVG").text()}};
+  return {std::move(request),
+          {.plot = form.option("plot", "PATH", "Write cost against time, or a pipeline's Gantt chart, as SVG")
+                       .text()}};
 }
 
 ParsedCommand read_simulate(Form& form, const RawRequest& raw) {
@@ -121,6 +124,10 @@ ParsedCommand read_simulate(Form& form, const RawRequest& raw) {
 
 ParsedCommand read_backtest(Form& form, const RawRequest& /*raw*/) {
   BacktestRequest request{.sources = read_sources(form)};
+  const Field workload = form.option("workload", "PATH", "A pipeline, in place of one job");
+  if (workload.is_on_command_line()) request.workload = read_workload(*workload.text(), form.deadlines());
+  if (workload.is_on_command_line() && !pipeline::is_pipeline(request.workload))
+    workload.reject("it is a batch, and no pipeline", "add after = [...] to the jobs that wait for others");
   form.option("policies", "A,B", "The policies to score (hindsight, and all that need no training)")
       .list()
       .into(request.policies);

@@ -15,6 +15,18 @@ void refuse_on_command_line(const Settings& given, const std::vector<std::string
   }
 }
 
+std::optional<PipelinePlace> place_in(const DriverSettings& settings, bool deadline_names_its_day) {
+  const std::string name{trim(settings.pipeline)};
+  const std::string run{trim(settings.pipeline_run)};
+  if (name.empty() && run.empty() && trim(settings.graph).empty()) return std::nullopt;
+  if (name.empty() || run.empty()) {
+    throw InputError({name.empty() ? "spark.pacer.pipeline" : "spark.pacer.pipelineRun", "it is not set",
+                      "a job of a pipeline needs spark.pacer.pipeline, pipelineRun, graph and job"});
+  }
+  return PipelinePlace{name, run, pipeline::parse_graph(settings.graph, "spark.pacer.graph"),
+                       deadline_names_its_day};
+}
+
 AttachTerms terms_of(const RunRequest& run, const Tariff& tariff) {
   const MarketRequest& market = run.market;
   AttachTerms terms{.tariff = tariff,
@@ -65,12 +77,12 @@ AttachRequest read_attachment(Form& form, const RunRequest& run, const Settings&
   // A port in pacer.toml is the server's, and several commands may be wrapped at once.
   if (!given.where("port").starts_with("--")) listening.port = 0;
   refuse_on_command_line(given,
-                         {"on",          "workload",  "type",   "types",   "families", "arch",
-                          "vcpu-quota",  "catalog",   "region", "billing", "spot",     "minimum-charge",
-                          "master-type", "surcharge", "split",  "method",  "lose",     "degraded-deadline",
-                          "node-cores",  "node-cpu"},
+                         {"on", "type", "types", "families", "arch", "vcpu-quota", "catalog", "region",
+                          "billing", "spot", "minimum-charge", "master-type", "surcharge", "split", "method",
+                          "lose", "degraded-deadline", "node-cores", "node-cpu"},
                          "with --attach, pacer rents no machines and sets only the number of executors",
                          "leave it out; --core-price and --gib-price price an executor");
+  if (!run.workload.empty()) return {{.terms = terms_of(run, tariff)}, listening};
   if (run.command.empty() && !run.dry_run)
     throw InputError({.cause = "there is no command", .remedy = "put it after --, as in: -- ./nightly.sh"});
   if (!run.goal.deadline)
@@ -95,8 +107,10 @@ AttachedJob job_of_driver(const DriverSettings& settings, const std::string& app
   // Java spells a bare offset as GMT+01:00.
   const bool is_offset = settings.zone.starts_with("GMT+") || settings.zone.starts_with("GMT-");
   const std::string zone = settings.zone.substr(is_offset ? 3 : 0);
+  const Deadline read = parse_deadline(deadline, submitted, "spark.pacer.deadline", zone);
   AttachedJob job{.name = printable(trim(settings.job).substr(0, longest_given_job_name)),
-                  .deadline = parse_deadline(deadline, submitted, "spark.pacer.deadline", zone).left};
+                  .deadline = read.left,
+                  .place = place_in(settings, !parse_duration(deadline) && read.next.empty())};
   job.is_anonymous = job.name->empty() && is_default_name(application);
   if (job.name->empty()) job.name = job_name_of(application);
 

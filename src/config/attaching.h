@@ -30,6 +30,9 @@ struct DriverSettings {
   std::string deadline;
   std::string input;
   std::string zone;  ///< The driver's own.
+  std::string pipeline;
+  std::string pipeline_run;
+  std::string graph;
 };
 
 /// Throws InputError, naming the setting.

@@ -14,6 +14,7 @@
 #include "advise/predict.h"
 #include "advise/train.h"
 #include "advise/why/why.h"
+#include "conduct/request.h"
 #include "config/attaching.h"
 #include "config/form.h"
 #include "config/listening.h"
@@ -50,6 +51,11 @@ struct ServeRequest {
   RawRequest own;       ///< A request to the API takes what it leaves out from these options.
 };
 
+struct ConductRequest {
+  pipeline::RunPipelineRequest pipeline;
+  Listening listening;  ///< For the drivers of attached steps.
+};
+
 struct ManualRequest {
   std::string form;
 };
@@ -60,7 +66,7 @@ using AnyRequest =
                  EditJobRequest, ExportRequest, RegisterRequest, PredictRequest, PlanRequest, ReplayRequest,
                  FluidRequest, BacktestRequest, TrainRequest, HoldRequest, HoldBacktestRequest,
                  IdentifyRequest, ServeRequest, DoctorRequest, ManualRequest, SetDeadlineRequest,
-                 savings::SavingsRequest, savings::AdviseRequest, WhyRequest>;
+                 savings::SavingsRequest, savings::AdviseRequest, WhyRequest, ConductRequest>;
 
 /// How a result is to be shown. No use case sees it.
 struct Output {

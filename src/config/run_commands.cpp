@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "advise/pipeline_plan.h"
 #include "config/common_options.h"
 #include "config/readers.h"
 #include "config/targets.h"
@@ -29,6 +30,16 @@ MarketRequest read_run_market(Form& form) {
   return market;
 }
 
+/// A webhook's address is a secret, and the rest of what is left out was for that one start.
+pipeline::Invoked invoked_by(const RawRequest& raw) {
+  pipeline::Invoked invoked{raw.environment.working_folder, raw.targets.file};
+  for (const auto& [name, setting] : raw.options.all()) {
+    if (setting.where.starts_with("--")) invoked.options[name] = setting.words;
+  }
+  for (const char* name : {"webhook", "run", "fresh", "json"}) invoked.options.erase(name);
+  return invoked;
+}
+
 /// A target of the same name in another folder's pacer.toml may be another place, so a run's own file wins.
 Target target_of_run(const std::string& name, const std::string& config_file, RawRequest raw) {
   if (name != local_target && config_file != raw.targets.file && std::filesystem::exists(config_file))
@@ -52,7 +63,7 @@ ParsedCommand read_run(Form& form, const RawRequest& raw) {
       .into(request.job);
   request.input = read_job_input(form);
   const auto workload =
-      form.option("workload", "PATH", "A batch of jobs with their commands, in TOML").text();
+      form.option("workload", "PATH", "A batch or a pipeline of jobs with their commands, in TOML").text();
   form.option("policy", "POLICY",
               described("How to steer (" + policy_kinds().front().name + "):", policy_kinds()))
       .text()
@@ -67,14 +78,34 @@ ParsedCommand read_run(Form& form, const RawRequest& raw) {
   request.dry_run = form.flag("dry-run", "Show the plan and what it may cost, and start nothing").is_set();
   form.option("run", "ID", "The run's id, of 12 hexadecimal digits (a new one)").text().into(request.run_id);
   request.webhook = read_webhook(form, raw);
-  if (attaches || form.is_blank())
-    return {read_attachment(form, request, raw.options), read_run_output(form)};
-  refuse_attach_options(raw.options);
-
-  request.target = target_named(target, raw, {node_cores, request.node_cpu});
+  const bool is_fresh =
+      form.flag("fresh", "Start a pipeline anew, although tonight's run of it is unfinished").is_set();
   if (workload && !request.command.empty())
     workload.reject("there is a command too", "put each job's command in the workload file");
   if (workload) request.workload = read_workload(*workload, form.deadlines());
+  const bool is_pipeline = pipeline::is_pipeline(request.workload);
+  if (attaches && workload && !is_pipeline)
+    workload.reject("with --attach it must be a pipeline",
+                    "add after = [...] to the jobs that wait for others, or after = [] to one");
+
+  std::optional<AttachRequest> attachment;
+  if (attaches || form.is_blank()) {
+    attachment = read_attachment(form, request, raw.options);
+    if (!is_pipeline) return {std::move(*attachment), read_run_output(form)};
+  } else {
+    refuse_attach_options(raw.options);
+    request.target = target_named(target, raw, {node_cores, request.node_cpu});
+  }
+  if (is_pipeline) {
+    ConductRequest conduct{{.run = std::move(request),
+                            .file = std::filesystem::weakly_canonical(raw.environment.absolute(*workload)),
+                            .invoked = invoked_by(raw),
+                            .starts_afresh = is_fresh}};
+    if (attachment)
+      std::tie(conduct.pipeline.attach, conduct.listening) =
+          std::tie(attachment->wrap.terms, attachment->listening);
+    return {std::move(conduct), read_run_output(form)};
+  }
   return {std::move(request), read_run_output(form)};
 }
 

@@ -6,9 +6,21 @@
 
 #include "config/common_options.h"
 #include "config/toml_files.h"
+#include "core/text.h"
 
 namespace pacer {
 namespace {
+
+/// People write a command as one text too.
+std::vector<std::string> in_words_of_a_shell(std::vector<std::string> command) {
+  if (command.size() != 1 || !contains(command.front(), " ") || std::filesystem::exists(command.front()))
+    return command;
+  if (command.front().find_first_of("|&;<>()$`\\\"'*?[#~\n") != std::string::npos)
+    return {"sh", "-c", command.front()};
+  std::vector<std::string> words = split(command.front(), ' ');
+  std::erase(words, "");
+  return words;
+}
 
 WorkloadJob read_workload_job(Form& keys, const std::vector<WorkloadJob>& earlier) {
   WorkloadJob job;
@@ -20,6 +32,8 @@ WorkloadJob read_workload_job(Form& keys, const std::vector<WorkloadJob>& earlie
   job.input = read_job_input(keys);
   keys.key("deadline").deadline(fmt::format("the deadline of '{}'", job.name)).into(job.deadline);
   keys.key("command").words().into(job.command);
+  job.command = in_words_of_a_shell(std::move(job.command));
+  keys.key("after").words().into(job.after);
   return job;
 }
 

@@ -81,7 +81,7 @@ void require_spark_program(const std::vector<std::string>& words) {
   const std::string usual = "end the line with your own command: -- spark-submit job.py ARGS";
   if (words.empty()) throw InputError({.cause = "there is no command to run", .remedy = usual});
   const std::string name = fs::path{words.front()}.filename();
-  if (name.ends_with("-submit") || name == "spark-sql") return;
+  if (is_spark_program(name)) return;
   throw InputError(
       {.cause = fmt::format("'{}' is neither spark-submit, spark-sql nor hadoop jar", words.front()),
        .remedy = name.starts_with("python")
@@ -90,6 +90,10 @@ void require_spark_program(const std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+bool is_spark_program(const std::string& program) {
+  return program.ends_with("-submit") || fs::path{program}.filename() == "spark-sql";
+}
 
 SparkCommand::SparkCommand(const std::vector<std::string>& words) {
   require_spark_program(words);

@@ -75,4 +75,7 @@ class SparkCommand {
   std::map<std::string, std::string> variables_;
 };
 
+/// spark-submit, spark-sql, or a wrapper that is named like them.
+[[nodiscard]] bool is_spark_program(const std::string& program);
+
 }  // namespace pacer

@@ -8,8 +8,9 @@
 #include "advise/missed_deadline.h"
 #include "advise/plan.h"
 #include "control/service/controller.h"
-#include "hold/hooked_run.h"
+#include "hold/orphaned_runs.h"
 #include "hold/reception.h"
+#include "session/guest_run.h"
 #include "session/learning.h"
 #include "session/rental.h"
 #include "session/target_market.h"
@@ -65,7 +66,7 @@ RunRecord hook_record(const HookRequest& request, const RunSpec& spec) {
 /// Ends the loop when one job's run is cancelled. The loop itself stops only for the hook's.
 class UntilCancelled : public Cluster {
  public:
-  UntilCancelled(Cluster& cluster, const HookedRun& run, const Clock& clock)
+  UntilCancelled(Cluster& cluster, const GuestRun& run, const Clock& clock)
       : cluster_(cluster), run_(run), clock_(clock) {}
 
   ClusterView observe() override {
@@ -79,7 +80,7 @@ class UntilCancelled : public Cluster {
 
  private:
   Cluster& cluster_;
-  const HookedRun& run_;
+  const GuestRun& run_;
   const Clock& clock_;
 };
 
@@ -182,7 +183,7 @@ class HookDaemon::Steering {
   }
 
   /// Answers the client once the nodes are there, and steers its job to the end.
-  JobEnding steer_job(const PlannedJob& job, Visit& visit, const HookAnswer& answer, HookedRun& run) {
+  JobEnding steer_job(const PlannedJob& job, Visit& visit, const HookAnswer& answer, GuestRun& run) {
     RunSpec spec = spec_;
     spec.deadline = time_to_steer_to(visit.job.deadline);
     // The plan counts on no longer a wait, and nodes that come later still join the job.
@@ -235,7 +236,7 @@ class HookDaemon::Steering {
     const KnownJob job = job_announced(visit.job);
     const std::string& name = job.planned.name;
     HookAnswer answer = size_for(job, visit.job);
-    HookedRun run{session_, interruption_, name, visit.job.deadline, arrival_of(visit)};
+    GuestRun run{session_, interruption_, name, visit.job.deadline, arrival_of(visit)};
     const RunRecord& record = run.record();
     answer.note += "; its run is " + record.id;
     services_.reporter().note(fmt::format("'{}' is announced: {}", name, answer.note));

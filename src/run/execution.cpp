@@ -10,10 +10,12 @@
 #include "control/registry.h"
 #include "core/errors.h"
 #include "core/text.h"
+#include "io/files.h"
 #include "run/handover.h"
 #include "run/script_names.h"
 #include "session/climate.h"
 #include "session/ending.h"
+#include "session/guest_run.h"
 #include "session/learning.h"
 #include "session/rental.h"
 #include "session/target_market.h"
@@ -43,17 +45,19 @@ RunRecord new_record(const RunRequest& request, const ClusterLaunch& launch) {
 
 class Execution {
  public:
-  Execution(const ClusterLaunch& launch, RunRecord record, const std::string& webhook,
-            const Services& services, Operator user)
-      : launch_(launch),
+  Execution(ClusterLaunch launch, RunRecord record, const std::string& webhook, const Services& services,
+            Operator user, NextJob next = {})
+      : launch_(std::move(launch)),
+        next_(std::move(next)),
+        user_(user),
         display_(user.display),
         webhook_(webhook, services.reporter()),
         session_(services, user, std::move(record)),
-        rental_(session_, launch.target, launch.spec),
-        report_{session_.record().id, launch.spec.type} {
-    for (const ScheduledJob& scheduled : launch.jobs)
+        rental_(session_, launch_.target, launch_.spec),
+        report_{session_.record().id, launch_.spec.type} {
+    for (const ScheduledJob& scheduled : launch_.jobs)
       report_.jobs.push_back({.name = scheduled.job.planned.name, .deadline = scheduled.deadline});
-    for (const std::string& name : launch.lost_jobs)
+    for (const std::string& name : launch_.lost_jobs)
       report_.jobs.push_back({.name = name, .deadline = session_.record().deadline});
   }
 
@@ -64,6 +68,7 @@ class Execution {
       for (size_t index = 0; index < launch_.jobs.size(); ++index) {
         run_job(index);
         if (report_.jobs[index].outcome != Outcome::Succeeded) break;
+        if (next_) take_on(next_(report_.jobs[index]));
       }
     } catch (const std::exception& error) {
       if (takes_over_a_job && report_.jobs.front().ended == Seconds{}) {
@@ -82,6 +87,21 @@ class Execution {
   }
 
  private:
+  void take_on(std::optional<ClusterLaunch> next) {
+    if (!next) return;
+    const Seconds now = session_.clock().now();
+    ScheduledJob& job = launch_.jobs.emplace_back(std::move(next->jobs.front()));
+    job.steer_to += now;
+    job.deadline += now;
+    // The cluster's own record goes on, so its bill does too.
+    if (next->spec.budget) *next->spec.budget += rental_.usage().cost;
+    launch_.spec = std::move(next->spec);
+    launch_.start_nodes = next->start_nodes;
+    session_.record().deadline = job.deadline;
+    session_.record().job += ", " + job.job.planned.name;
+    report_.jobs.push_back({.name = job.job.planned.name, .deadline = job.deadline});
+  }
+
   /// Throws if an earlier pacer died while it was releasing the cluster.
   void finish_an_earlier_release() {
     const RentedMachine* master = rental_.machines().master();
@@ -112,7 +132,7 @@ class Execution {
     }
     ending_.error = state == RunState::Succeeded ? "" : text;
     ending_.output = last_words_of(output_.text());
-    report_.why = keep_ending(session_.record(), ending_, session_.services());
+    if (!next_) report_.why = keep_ending(session_.record(), ending_, session_.services());
     webhook_.finished(session_.record(), text, report_.why);
   }
 
@@ -138,13 +158,15 @@ class Execution {
     const PolicyKind& kind = policy_kind(launch_.policy);
     const auto network =
         kind.needs_network ? trained_network(session_.services().store(), job.name) : nullptr;
+    const std::optional<Share>& share = launch_.jobs[index].share;
     std::unique_ptr<Policy> policy;
     const Seconds submitted = index > 0 ? session_.logbook().now() : Seconds{};
     const auto plan_policy = [&](RunSpec spec, std::optional<int> nodes) -> const Policy& {
       spec.boot = std::max(spec.boot, submitted);
       if (index + 1 < launch_.jobs.size()) spec.nodes_handed_on = launch_.start_nodes.value_or(0);
       const PolicyInputs inputs{spec, job.predictor, job.question, nodes, network};
-      policy = with_outlook(kind.make(inputs), inputs);
+      const auto make = [&kind](const PolicyInputs& given) { return with_outlook(kind.make(given), given); };
+      policy = share ? share->policy(inputs, session_.record().started_at, make) : make(inputs);
       return *policy;
     };
     LoopOptions options = rental_.loop_options(cluster.spec(), job_sampling);
@@ -155,8 +177,19 @@ class Execution {
       webhook_.at_risk(session_.record(), text);
     };
 
-    // An earlier job of the batch may have let nodes go as it ended.
-    const int wanted = std::max(session_.ledger().wanted(), index > 0 ? launch_.start_nodes.value_or(0) : 0);
+    options.on_step = [&, monitor = options.on_step](const Snapshot& snapshot) {
+      monitor(snapshot);
+      if (share) share->follow(snapshot, session_.record().started_at);
+      if (guest_) guest_->follow(snapshot);
+      if (guest_ && guest_->is_cancelled())
+        replace_file(stop_file_of(session_.services().home(), report_.run_id), "");
+    };
+
+    // An earlier job of the batch may have let nodes go as it ended. A pipeline's step has a size of its own.
+    const int handed_on = index > 0 ? launch_.start_nodes.value_or(0) : 0;
+    const int wanted = share && handed_on > 0 ? handed_on : std::max(session_.ledger().wanted(), handed_on);
+    if (share && handed_on > 0)
+      session_.logbook().record(event::Decided{wanted, "the next job takes the cluster over"});
     const Policy& first = plan_policy(cluster.spec(), wanted == 0 ? launch_.start_nodes : wanted);
     JobEnding ending = steer(cluster, first, session_.logbook(), options);
     cluster.stop_job_if_left(ending);
@@ -172,6 +205,13 @@ class Execution {
     else
       session_.save(rental_.usage());
 
+    const Usage before = index == 0 ? Usage{} : rental_.usage();
+    if (!scheduled.run_id.empty()) {
+      const JobArrival arrival{index == 0 ? Seconds{} : session_.clock().now(), before.cost};
+      guest_.emplace(session_, user_.interruption, scheduled.job.planned.name,
+                     scheduled.deadline - arrival.at, arrival, scheduled.run_id);
+      guest_->shift_forecasts();
+    }
     RunSpec spec = with_climate(launch_.spec, session_.services().store().run_log(), launch_.target.name,
                                 scheduled.job.planned.name);
     spec.deadline = scheduled.steer_to;
@@ -185,6 +225,8 @@ class Execution {
     report.failure = ending.failure;
     report.ended = ending.at;
     report.flaw = "its application never started";
+    report.usage = {rental_.usage().cost - before.cost, rental_.usage().node_time - before.node_time};
+    if (guest_) guest_->end(ending, rental_.usage());
     if (const CoreUse cores = core_use_in(session_.ledger().policy_state()); cores.uncapped_s > 0)
       report_.cores = cores;
     try {
@@ -196,6 +238,12 @@ class Execution {
       session_.services().reporter().warn(
           fmt::format("'{}' cannot be learned from: {}", report.name, report.flaw));
     }
+    if (!guest_) return;
+    report_.why =
+        keep_ending(guest_->record(),
+                    {ending.failure, ending.exit_status, last_words_of(output_.text()), ending_.command},
+                    session_.services());
+    guest_.reset();
   }
 
   /// What the job's trace does not show; empty if there is nothing.
@@ -223,16 +271,20 @@ class Execution {
       session_.record().job = report.name;
       remember_script(store.history(), job.unnamed_application, report.name);
     }
-    report.flaw = learn(store, session_.record(), std::move(trace), job.planned, report.name, flaw);
+    report.flaw = learn(store, guest_ ? guest_->record() : session_.record(), std::move(trace), job.planned,
+                        report.name, flaw);
   }
 
-  const ClusterLaunch& launch_;
+  ClusterLaunch launch_;
+  NextJob next_;
+  Operator user_;
   RunDisplay& display_;
   Webhook webhook_;
   OutputTail output_;
   RawEnding ending_;
   Session session_;
   Rental rental_;
+  std::optional<GuestRun> guest_;
   ClusterReport report_;
 };
 
@@ -243,15 +295,27 @@ ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record, const std
   return Execution{launch, std::move(record), webhook, services, user}.run();
 }
 
-void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services) try {
-  RunRecord record = new_record(request, plan.clusters.front());
+ClusterReport carry_out_steps(const RunRequest& request, const ClusterLaunch& first, const NextJob& next,
+                              const Services& services, Operator user) {
+  RunRecord record = new_record(request, first);
+  if (next) record.job = "cluster of " + record.job;
+  return Execution{first, std::move(record), "", services, user, next}.run();
+}
+
+void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services) {
+  record_refusal(new_record(request, plan.clusters.front()),
+                 plan.planned ? plan.planned->advice.obstacle : "", request.webhook, services);
+}
+
+void record_refusal(RunRecord record, const std::string& obstacle, const std::string& webhook,
+                    Services& services) try {
   // A scheduler may try again under the id that it chose.
   record.id = new_run_id();
   record.state = RunState::Refused;
-  const std::string reason = "no plan meets its goal, because of " + plan.planned->advice.obstacle;
+  const std::string reason = "no plan meets its goal, because of " + obstacle;
   services.store().run_log().save(record);
   keep_ending(record, {.error = reason}, services);
-  Webhook{request.webhook, services.reporter()}.refused(record, "not started: " + reason);
+  Webhook{webhook, services.reporter()}.refused(record, "not started: " + reason);
 } catch (const ServiceError& error) {
   services.reporter().warn(std::string{"the refusal cannot be stored: "} + error.what());
 }

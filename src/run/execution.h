@@ -17,7 +17,17 @@ namespace pacer {
 [[nodiscard]] ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record,
                                       const std::string& webhook, const Services& services, Operator user);
 
+/// Gives the job that takes the cluster over from one that has succeeded, with times that count from now; or
+/// nothing, and the cluster is released.
+using NextJob = std::function<std::optional<ClusterLaunch>(const JobReport& ended)>;
+
+/// A pipeline's step, and those that keep its cluster. With an empty `next` there is only the one.
+[[nodiscard]] ClusterReport carry_out_steps(const RunRequest& request, const ClusterLaunch& first,
+                                            const NextJob& next, const Services& services, Operator user);
+
 /// For a run that no plan suits, so that a night on which the job did not run leaves a trace.
 void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services);
+void record_refusal(RunRecord record, const std::string& obstacle, const std::string& webhook,
+                    Services& services);
 
 }  // namespace pacer

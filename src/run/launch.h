@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advise/plan.h"
+#include "run/share.h"
 #include "target/engines.h"
 
 namespace pacer {
@@ -14,6 +15,8 @@ struct ScheduledJob {
   Seconds steer_to{};  ///< In a batch, earlier than its deadline: later jobs need their time.
   Seconds deadline{};
   ExecutorSizing sizing;
+  std::optional<Share> share;  ///< Of a pipeline's step.
+  std::string run_id;          ///< Set if it has a run of its own beside the cluster's.
 };
 
 /// One cluster of a run, and the jobs that it runs in turn.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "advise/missed_deadline.h"
+#include "advise/pipeline_plan.h"
 #include "advise/train.h"
 #include "control/registry.h"
 #include "core/errors.h"
@@ -170,7 +171,24 @@ class Preparation {
     return plan;
   }
 
+  pipeline::Step as_a_step() {
+    check_steering();
+    check_command(request_, jobs_.front(), engine_, false, services_);
+    const std::string engine = std::to_string(static_cast<int>(engine_.deployment));
+    if (jobs_.front().predictor)
+      return pipeline::rented_step(jobs_.front().planned, offered_market(), {.exit_lag = exit_lag()}, engine);
+    const RunSpec spec = plan_without_history().clusters.front().spec;
+    return {.types = {spec.type},
+            .choices = {{.nodes = std::clamp(wanted_.nodes.value_or(2), spec.min_nodes, spec.max_nodes)}},
+            .bill = spec.bill,
+            .boot_s = spec.boot.count(),
+            .engine = engine,
+            .is_guess = true};
+  }
+
  private:
+  [[nodiscard]] Seconds exit_lag() const { return shutdown_time + request_.target.poll; }
+
   void check_steering() {
     if (policy_.caps_cpu && engine_.deployment != Deployment::SparkStandalone)
       request_.policy.reject(policy_.name + " paces only Spark's standalone workers",
@@ -200,7 +218,7 @@ class Preparation {
     for (const std::string& note : planned.notes) reporter.note(note);
   }
 
-  RunPlan plan_from_history() {
+  Market offered_market() {
     const std::optional<InstanceType>& only_type = request_.target.only_type;
     Market offered = market_;
     for (KnownJob& job : jobs_) {
@@ -218,6 +236,11 @@ class Preparation {
     };
     if (!std::ranges::all_of(offered.types, is_too_small)) std::erase_if(offered.types, is_too_small);
     if (wanted_.nodes && !policy_.resizes) offered.min_nodes = offered.max_nodes = *wanted_.nodes;
+    return offered;
+  }
+
+  RunPlan plan_from_history() {
+    const Market offered = offered_market();
 
     RunPlan plan{.planned = plan_for(jobs_, goal_, offered, request_.search, prices_.catalog())};
     const Advice& advice = plan.planned->advice;
@@ -316,7 +339,7 @@ class Preparation {
                      .bill = market_.bill,
                      .boot = market_.boot,
                      .join = wanted_.boot.value_or(learned_.join),
-                     .exit_lag = shutdown_time + target.poll,
+                     .exit_lag = exit_lag(),
                      .period = decision_period(target, *goal_.deadline),
                      .fallbacks = std::move(fallbacks),
                      .bundled_nodes = target.bundled_nodes,
@@ -353,6 +376,10 @@ void check_run_id(const Given<std::string>& id, Services& services, bool is_for_
 RunPlan prepare(const RunRequest& request, Services& services) {
   check_run_id(request.run_id, services, !request.search.split);
   return Preparation{request, services}.plan();
+}
+
+pipeline::Step prepare_step(const RunRequest& request, Services& services) {
+  return Preparation{request, services}.as_a_step();
 }
 
 double cost_at_the_limit(const RunPlan& plan) {

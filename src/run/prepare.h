@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/pipeline/workflow.h"
 #include "run/launch.h"
 
 namespace pacer {
@@ -40,6 +41,9 @@ void check_run_id(const Given<std::string>& id, Services& services, bool is_for_
 
 /// Checks and plans a run, and starts nothing.
 [[nodiscard]] RunPlan prepare(const RunRequest& request, Services& services);
+
+/// The ways to run the request's one job as a step of a pipeline. It is checked as for a dry run.
+[[nodiscard]] pipeline::Step prepare_step(const RunRequest& request, Services& services);
 
 /// What the largest clusters allowed would cost if held until the deadline. It is no cap on the run.
 [[nodiscard]] double cost_at_the_limit(const RunPlan& plan);

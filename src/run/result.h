@@ -18,6 +18,7 @@ struct JobReport {
   Seconds ended{};
   Seconds deadline{};
   std::string flaw;  ///< Why it is not learned from; empty if it is.
+  Usage usage;       ///< While it had the cluster.
 
   [[nodiscard]] bool on_time() const { return outcome == Outcome::Succeeded && ended <= deadline; }
 };

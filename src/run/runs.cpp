@@ -41,6 +41,7 @@ RunDetail describe_run(const std::string& id, Services& services) {
       detail.warnings.push_back({at, switched->reason});
   }
   detail.ending = log.ending(id);
+  detail.pipeline = pipeline::progress_of(id, log);
   const std::vector<Sample> samples = log.samples(id);
   const size_t stride = 1 + samples.size() / most_samples_shown;
   for (size_t index = (samples.size() + stride - 1) % stride; index < samples.size(); index += stride)

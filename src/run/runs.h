@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "advise/services.h"
+#include "run/pipeline/progress.h"
 #include "runtime/ledger.h"
 
 namespace pacer {
@@ -20,6 +21,7 @@ struct RunDetail {
   std::vector<RunWarning> notes;
   std::vector<Sample> samples;  ///< Thinned to a few hundred, the last among them.
   RunEnding ending;
+  std::optional<pipeline::Progress> pipeline;
 };
 
 /// Throws InputError if the store has no such run.

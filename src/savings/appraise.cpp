@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "advise/pipeline_plan.h"
 #include "core/errors.h"
 #include "core/memory_advice.h"
 #include "core/statistics.h"
@@ -51,6 +52,8 @@ Appraisal without_a_sound_run(const Evidence& evidence) {
 std::string obstacle_in(const Runs& current) {
   const auto logged =
       std::ranges::find_if(current, [](const KnownRun* known) { return known->run.trace != nullptr; });
+  if (current.back()->run.instance_type == pipeline::command_type)
+    return "a plain command holds no executors";
   if (logged == current.end())
     return "its latest runs are rows of a table, which show no tasks; import a log, or use 'pacer plan'";
   const Trace& log = *(*logged)->run.trace;

@@ -28,6 +28,7 @@ class Api {
   /// Read again only when the store's history has changed.
   [[nodiscard]] std::vector<JobSummary> jobs(const Store& store);
   [[nodiscard]] const ServeRequest& serve() const { return serve_; }
+  [[nodiscard]] PipelineDesk& pipelines() { return drivers_.pipelines(); }
   [[nodiscard]] HookDaemon* hook() const { return hook_; }
 
  private:

@@ -45,10 +45,10 @@ class StatusFields {
     return value ? std::optional{static_cast<int>(*value)} : std::nullopt;
   }
 
-  [[nodiscard]] std::string text(const std::string& name) const {
+  [[nodiscard]] std::string text(const std::string& name, size_t longest = longest_status_text) const {
     if (!has(name)) return "";
     if (!object_.at(name).is_string()) reject(name, "text");
-    return printable(object_.at(name).get<std::string>().substr(0, longest_status_text));
+    return printable(object_.at(name).get<std::string>().substr(0, longest));
   }
 
   [[nodiscard]] bool flag(const std::string& name) const { return has(name) && object_.at(name) == true; }
@@ -150,8 +150,13 @@ HttpReply reply_to_driver(const std::string& driver, const HttpRequest& request,
   const StatusFields fields{line};
   const DriverReport report{driver, status_in(fields),
                             body.substr(std::min(body.size(), first_line.size() + 1))};
-  const DriverSettings settings{fields.text("job"), fields.text("deadline"), fields.text("input"),
-                                fields.text("zone")};
+  const DriverSettings settings{fields.text("job"),
+                                fields.text("deadline"),
+                                fields.text("input"),
+                                fields.text("zone"),
+                                fields.text("pipeline"),
+                                fields.text("pipeline_run"),
+                                fields.text("graph", longest_status_line)};
   return {.body = text_of(json_of_answer(answer(report, settings)))};
 } catch (const ReportRefused& refused) {
   return failure(http_status_of(refused.why()), refused.what(), refused.problem().remedy);

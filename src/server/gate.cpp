@@ -58,10 +58,12 @@ Admission Gate::admit(const HttpRequest& request) const {
   const bool is_plugins = carries(request, tokens_.plugin);
   if ((is_full || is_plugins) && request.method == "POST" && driver_in_path(request))
     return drivers_body_limit;
-  if (is_full) return BodyLimit{};
+  if (is_full || (is_plugins && request.method == "POST" && request.path == "/api/v1/steps"))
+    return BodyLimit{};
   if (request.path == "/healthz") return BodyLimit{0};
   if (is_plugins)
-    return failure(403, "a plugin's token can only report a driver", "for anything else, send $PACER_TOKEN");
+    return failure(403, "a plugin's token can only report a driver or a pipeline's step",
+                   "for anything else, send $PACER_TOKEN");
   HttpReply refusal = failure(401, "the token is missing or wrong", "send Authorization: Bearer TOKEN");
   refusal.headers["WWW-Authenticate"] = "Bearer";
   return refusal;

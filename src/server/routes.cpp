@@ -138,6 +138,22 @@ Json post_cancel(const Call& call) {
   return {{"run_id", call.name}};
 }
 
+Json post_step(const Call& call) {
+  Form form{call.options};
+  const auto text = [&](const std::string& name) { return printable(form.key(name).text().value_or("")); };
+  const auto state = form.key("state").choice({"running", "succeeded", "failed"}, "state");
+  if (!state || text("pipeline").empty())
+    throw InputError({.cause = "the state or the pipeline is missing", .remedy = "see openapi.json"});
+  const DriverSettings settings{.job = text("job"),
+                                .deadline = text("deadline"),
+                                .pipeline = text("pipeline"),
+                                .pipeline_run = text("run"),
+                                .graph = text("graph")};
+  const StepNews ended = state == "failed" ? StepNews::Failed : StepNews::Succeeded;
+  return {{"run_id", call.api.pipelines().take_news(job_of_driver(settings, "", unix_now()),
+                                                    state == "running" ? StepNews::Running : ended)}};
+}
+
 Announcement read_announcement(Form& form) {
   const auto required = [&form](const std::string& name) {
     const Field field = form.key(name);
@@ -192,6 +208,7 @@ const std::vector<Route>& routes() {
       {"GET", "/runs/{name}/why", {}, get_why},
       {"GET", "/savings", {"slower", "confidence", "core-price", "gib-price", "currency"}, get_savings},
       {"POST", "/runs/{name}/cancel", {}, post_cancel, 202},
+      {"POST", "/steps", {"pipeline", "run", "graph", "job", "deadline", "state"}, post_step},
       {"GET", "/holds", {"limit"}, get_holds},
       {"POST", "/hook", names_of(declared_by(read_announcement)), post_hook}};
   return all;

@@ -143,6 +143,29 @@ std::vector<RunRecord> RunLog::latest_of_each_job(bool with_refused) const {
   });
 }
 
+void RunLog::save_progress(const std::string& id, const std::string& key, const std::string& progress) {
+  database_.write(Durability::Synced, [&](SQLite::Database& db) {
+    statement(db, "INSERT OR REPLACE INTO pipelines VALUES (?,?,?)", id, key, progress).exec();
+  });
+}
+
+std::optional<std::string> RunLog::progress(const std::string& id) const {
+  return database_.use([&](SQLite::Database& db) {
+    auto query = statement(db, "SELECT progress FROM pipelines WHERE run = ?", id);
+    return query.executeStep() ? std::optional{query.getColumn(0).getString()} : std::nullopt;
+  });
+}
+
+std::optional<RunRecord> RunLog::latest_of_pipeline(const std::string& key) const {
+  const auto found = database_.use([&](SQLite::Database& db) {
+    return records_of(statement(
+        db,
+        "SELECT runs.* FROM pipelines JOIN runs ON run = id WHERE key = ? ORDER BY started_at DESC LIMIT 1",
+        key));
+  });
+  return found.empty() ? std::nullopt : std::optional{found.front()};
+}
+
 void RunLog::save_ending(const std::string& id, const RunEnding& ending) {
   database_.write(Durability::Lazy, [&](SQLite::Database& db) {
     auto insert = statement(

@@ -57,6 +57,8 @@ constexpr std::array migrations = {R"(
     run INTEGER PRIMARY KEY REFERENCES history ON DELETE CASCADE, core_s REAL NOT NULL, digest TEXT NOT NULL);
   CREATE TABLE endings (
     run TEXT PRIMARY KEY, why TEXT NOT NULL, error TEXT NOT NULL, exit_status INTEGER, output TEXT NOT NULL);
+  CREATE TABLE pipelines (run TEXT PRIMARY KEY, key TEXT NOT NULL, progress TEXT NOT NULL);
+  CREATE INDEX pipelines_by_key ON pipelines (key);
   CREATE INDEX history_by_own_run ON history (source) WHERE source LIKE 'run %';
   CREATE INDEX runs_by_job ON runs (job, started_at);
 )"};
@@ -68,6 +70,7 @@ constexpr std::array disguises = {R"(
 )",
                                   R"(
   CREATE TEMP VIEW digests AS SELECT 0 AS run, 0 AS core_s, '' AS digest WHERE 0;
+  CREATE TEMP VIEW pipelines AS SELECT '' AS run, '' AS key, '' AS progress WHERE 0;
   CREATE TEMP VIEW endings AS SELECT '' AS run, '' AS why, '' AS error, 0 AS exit_status, '' AS output WHERE 0;
 )"};
 static_assert(disguises.size() + 1 == migrations.size());

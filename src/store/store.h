@@ -155,6 +155,11 @@ class RunLog {
   /// The latest run of each job that had a deadline.
   [[nodiscard]] std::vector<RunRecord> latest_of_each_job(bool with_refused) const;
 
+  /// How far a pipeline's run has come, as JSON. Runs of one pipeline share their `key`.
+  void save_progress(const std::string& id, const std::string& key, const std::string& progress);
+  [[nodiscard]] std::optional<std::string> progress(const std::string& id) const;
+  [[nodiscard]] std::optional<RunRecord> latest_of_pipeline(const std::string& key) const;
+
   void save_ending(const std::string& id, const RunEnding& ending);
   [[nodiscard]] RunEnding ending(const std::string& id) const;
 

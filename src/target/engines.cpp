@@ -49,6 +49,13 @@ std::string name_of_query(const SparkCommand& spark) {
 
 }  // namespace
 
+bool needs_a_cluster(const std::vector<std::string>& command) {
+  // `hadoop fs` and its like start no job.
+  if (is_hadoop_command(command))
+    return command.size() > 1 && (command[1] == "jar" || command[1] == "streaming");
+  return !command.empty() && is_spark_program(command.front());
+}
+
 Application application_of(const std::vector<std::string>& command, const Environment& environment) {
   Application application;
   std::string path;

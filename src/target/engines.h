@@ -25,6 +25,9 @@ struct Application {
   std::string first_name;           ///< To go by until it has run.
 };
 
+/// Whether pacer can run it on a cluster that it rents.
+[[nodiscard]] bool needs_a_cluster(const std::vector<std::string>& command);
+
 /// Both throw InputError for a command that pacer cannot run.
 [[nodiscard]] Application application_of(const std::vector<std::string>& command,
                                          const Environment& environment);

@@ -4,6 +4,7 @@
 
 #include "core/input_size.h"
 #include "core/text.h"
+#include "view/pipeline_views.h"
 
 namespace pacer {
 namespace {
@@ -224,6 +225,7 @@ Json document_of(const RunDetail& run) {
                    {"error", or_null(run.ending.error)},
                    {"exit_status", or_null(run.ending.exit_status)},
                    {"output", or_null(run.ending.output)}});
+  document["steps"] = run.pipeline ? json_of_steps(*run.pipeline, run.record.started_at) : Json();
   document["decisions"] = json_of(run.decisions);
   Json& warnings = document["warnings"] = Json::array();
   for (const auto& [at, text] : run.warnings) warnings.push_back({{"at_s", at.count()}, {"text", text}});

@@ -58,10 +58,17 @@ PlayedTrial play_trial(const TrialDrawer& drawer, uint64_t seed, const std::vect
 std::vector<PolicyScore> backtest(const TrialDrawer& drawer, const std::vector<std::string>& policies,
                                   int trials, uint64_t seed,
                                   const std::function<void(size_t done, size_t total)>& progress) {
+  return score_trials([&](uint64_t own) { return play_trial(drawer, own, policies); }, policies, trials, seed,
+                      progress);
+}
+
+std::vector<PolicyScore> score_trials(const std::function<PlayedTrial(uint64_t seed)>& play,
+                                      const std::vector<std::string>& policies, int trials, uint64_t seed,
+                                      const std::function<void(size_t done, size_t total)>& progress) {
   std::atomic<size_t> done = 0;
   std::vector<PlayedTrial> played(trials);
   tbb::parallel_for(0, trials, [&](int index) {
-    played[index] = play_trial(drawer, seed * trials_per_seed + index, policies);
+    played[index] = play(seed * trials_per_seed + index);
     if (progress) progress(++done, played.size());
   });
   std::vector<const PlayedTrial*> all;

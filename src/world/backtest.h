@@ -39,6 +39,11 @@ struct PlayedTrial {
 [[nodiscard]] PlayedTrial play_trial(const TrialDrawer& drawer, uint64_t seed,
                                      const std::vector<std::string>& policies);
 
+/// Scores `trials` of those that `play` gives for a seed, on all cores.
+[[nodiscard]] std::vector<PolicyScore> score_trials(
+    const std::function<PlayedTrial(uint64_t seed)>& play, const std::vector<std::string>& policies,
+    int trials, uint64_t seed, const std::function<void(size_t done, size_t total)>& progress);
+
 /// Plays that many, on all cores; the scores do not depend on how many there are.
 [[nodiscard]] std::vector<PolicyScore> backtest(
     const TrialDrawer& drawer, const std::vector<std::string>& policies, int trials, uint64_t seed,

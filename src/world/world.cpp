@@ -1,5 +1,7 @@
 #include "world/world.h"
 
+#include <utility>
+
 #include "core/errors.h"
 #include "core/statistics.h"
 #include "core/variant.h"
@@ -232,6 +234,9 @@ class VirtualCloud : public Provider {
                                                 own.between(1 - boot_variation, 1 + boot_variation),
                       .listed_from = state_.now + faults_.list_lag * own.between(0, 1),
                       .speed = own.chance(scenario.weather.straggler_share) ? straggler_speed : 1};
+    if (scenario.nodes_at_hand > 0 &&
+        (!worker || std::cmp_less_equal(workers_launched_, scenario.nodes_at_hand)))
+      vm.up_at = state_.now;
     if (worker && own.chance(faults_.dud)) vm.up_at = Seconds::max();
     state_.machines.push_back(vm);
     const auto workers = std::ranges::count_if(

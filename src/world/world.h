@@ -59,6 +59,7 @@ struct Scenario {
   Faults faults;
   uint64_t seed = 0;
   bool drain_awaits_readers = false;  ///< As the plugin's does.
+  int nodes_at_hand = 0;              ///< That an earlier job has left, with their master: they need no boot.
 };
 
 /// Stands for SIGKILL: it is no std::exception, so nothing in pacer catches it.

@@ -67,6 +67,7 @@ export type Sample = { at_s: number } & Partial<Record<string, number>>;
 
 export interface RunDetail extends Run {
   ui: string | null;
+  steps: { job: string; state: string; run_id: string | null; start_s: number | null; end_s: number | null; deadline_s: number | null; cost: number }[] | null;
   why: string | null;
   exit_status: number | null;
   output: string | null;

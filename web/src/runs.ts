@@ -69,7 +69,19 @@ function summary(run: RunDetail): HTMLElement {
   ]);
 }
 
+function stepTable(run: RunDetail): Child {
+  const at = (time: number | null): string => (time === null ? "" : duration(time));
+  return run.steps !== null && table("Its jobs", ["Job", "State", " Start", " End", " End by", " Cost"], run.steps.map((step) => [
+    step.run_id === null ? step.job : link(step.job, "runs", step.run_id), verdict(step.state),
+    at(step.start_s), at(step.end_s), at(step.deadline_s), cost(step.cost, run.cost_unit),
+  ]));
+}
+
 function afterACrash(run: RunDetail): HTMLElement {
+  if (run.steps !== null) {
+    return run.target === "attached" ? element("p", { className: "note" }, "Its pacer has died. Jobs that had started go on.")
+      : hint("Its pacer has died, and machines may still be running. Go on with it:", `pacer resume ${run.run_id}`);
+  }
   if (run.attached) return element("p", { className: "note" }, "Its pacer has died. The job goes on at a safe size, and no machine is left behind.");
   return hint("Its pacer has died, and its machines may still be running. Take it over, or release them:", `pacer resume ${run.run_id}\npacer cleanup --on ${run.target}`);
 }
@@ -101,7 +113,7 @@ export class RunView {
     const notes = run.notes.map((note) => element("p", { className: "note" }, note.text));
     const why = run.why !== null && element("p", { className: "warning" }, run.why);
     const output = run.output !== null && hint("The end of its output:", run.output);
-    fill(this.summary, summary(run), why, output, ...notes, run.state === "crashed" && afterACrash(run));
+    fill(this.summary, summary(run), why, output, stepTable(run), ...notes, run.state === "crashed" && afterACrash(run));
     for (const [chart, panel] of this.charts) chart.show(run.samples.map((at): Row => [at.at_s, ...panel[3](at, run)]));
     const events = [...run.decisions, ...run.warnings].sort((a, b) => b.at_s - a.at_s);
     if (events.length === this.eventCount) return;

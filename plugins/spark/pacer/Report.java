@@ -17,6 +17,9 @@ final class Report {
     putIfSet("job", settings.job);
     putIfSet("deadline", settings.deadline);
     putIfSet("input", settings.input);
+    putIfSet("pipeline", settings.pipeline);
+    putIfSet("pipeline_run", settings.pipelineRun);
+    putIfSet("graph", settings.graph);
     putIfSet("ui", ui);
     standing.put("zone", ZoneId.systemDefault().getId());
     standing.put("mode", "steer");

@@ -14,7 +14,8 @@ final class Settings {
   static final String HIDDEN = "(hidden)";
 
   private static final List<String> PLAIN =
-      Arrays.asList("url", "caCert", "deadline", "job", "input", "minExecutors", "maxExecutors", "mode");
+      Arrays.asList("url", "caCert", "deadline", "job", "input", "minExecutors", "maxExecutors", "mode",
+          "pipeline", "pipelineRun", "graph");
 
   final String url;
   final String token;
@@ -22,6 +23,9 @@ final class Settings {
   final String deadline;
   final String job;
   final String input;
+  final String pipeline;
+  final String pipelineRun;
+  final String graph;
   final Integer minExecutors;
   final Integer maxExecutors;
   final boolean watch;
@@ -46,6 +50,9 @@ final class Settings {
     deadline = value("deadline");
     job = value("job");
     input = value("input");
+    pipeline = value("pipeline");
+    pipelineRun = value("pipelineRun");
+    graph = value("graph");
     minExecutors = count("minExecutors", 0);
     maxExecutors = count("maxExecutors", 1);
     if (minExecutors != null && maxExecutors != null && minExecutors > maxExecutors) {

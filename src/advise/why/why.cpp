@@ -153,7 +153,7 @@ std::optional<Explanation> explain_jobs_of(const RunRecord& record, const RunEnd
   for (const std::string& name : names) {
     const Lineage lineage = stored_lineage(store, name);
     const auto run = std::ranges::find(lineage.runs, record.id, &PastRun::id);
-    if (run == lineage.runs.end()) continue;
+    if (run == lineage.runs.end() || !lineage.trace_of(*run)) continue;
     Explanation explanation = explain_logged(lineage, *run, record, ending);
     if (name != record.job) explanation.summary = fmt::format("'{}': {}", name, explanation.summary);
     if (!gravest || gravity(explanation) > gravity(*gravest)) gravest = std::move(explanation);
@@ -187,6 +187,11 @@ Explanation explain(const RunRecord& record, const RunEnding& ending, const Stor
     std::optional<Explanation> logged = explain_jobs_of(record, ending, store);
     if (logged && logged->failure.has_value() == (record.state == RunState::Failed))
       return std::move(*logged);
+  }
+  if (store.run_log().progress(record.id)) {
+    plain.summary =
+        ending.why.empty() ? "It is a pipeline; 'pacer why' takes the runs of its jobs." : ending.why;
+    return plain;
   }
   const std::string reason = ending.error.empty() ? "" : ": " + ending.error;
   switch (record.state) {
