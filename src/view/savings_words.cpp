@@ -151,7 +151,9 @@ std::string finding_in_words(const Appraisal& job, const savings::Finding& findi
   std::vector<std::string> worth;
   if (finding.worth_s >= 1) worth.push_back(time_of(finding.worth_s) + " less a run");
   if (!gain.empty()) worth.push_back(gain);
-  if (says_its_own_worth || worth.empty()) return finding.text;
+  const bool is_mended_by_the_advice =
+      !finding.settings.empty() && std::ranges::includes(job.changes.settings, finding.settings);
+  if (says_its_own_worth || worth.empty() || is_mended_by_the_advice) return finding.text;
   return fmt::format("{} Mended alone: {}; not in the total.", finding.text, join(worth));
 }
 
