@@ -4,11 +4,12 @@ CORES := $(shell nproc)
 BUILD = cmake --build --preset release --parallel $(CORES) --target
 CTEST = ctest --output-on-failure --no-tests=error
 PLUGIN_TESTS = live/test_spark_plugin.py long/test_plugin_as_guest.py
+AIRFLOW = apache-airflow==3.3.2 apache-airflow-providers-apache-spark==6.3.4 pandas==2.3.3
 # ThreadSanitizer before GCC 14 cannot start where addresses are randomised as widely as newer kernels do.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all configure spark hadoop hook plugin moto torch trainer demo check test test-long test-sparks \
-	kubernetes test-kubernetes sanitize sanitize-threads bench fuzz lint install package clean
+	kubernetes test-kubernetes test-airflow sanitize sanitize-threads bench fuzz lint install package clean
 
 all: configure
 	$(BUILD) pacer
@@ -71,6 +72,13 @@ test-sparks: all plugin
 test-kubernetes: kubernetes all spark plugin
 	cd tests && kubernetes/cluster.sh with PACER=$(CURDIR)/build/pacer SPARK_HOME=$(CURDIR)/build/tools/spark \
 		OLDER_SPARKS="$$(../scripts/spark.sh 3.3.0):$$(../scripts/spark.sh 3.5.6)" python3 -B -m unittest -v kubernetes/test_kubernetes.py
+
+# The package is installed as a user's is, and not read from python/.
+test-airflow: all spark plugin
+	@venv=$$(scripts/venv.sh airflow $(AIRFLOW)) && rm -rf build/python && \
+		$$venv/bin/pip install --quiet --target build/python ./python && cd tests && \
+		PATH=$$venv/bin:$$PATH PYTHONPATH=$(CURDIR)/build/python PACER=$(CURDIR)/build/pacer SPARK_HOME=$(CURDIR)/build/tools/spark \
+		python -B -m unittest -v in_airflow/test_*.py
 
 sanitize: moto torch
 	cmake --preset debug
