@@ -34,8 +34,14 @@ SCENES = {
     "set up well": ("report", TWO_EXECUTORS),
     "too many executors": ("report_of_csv", TWO_EXECUTORS | {"spark.cores.max": "6"}),
     "too much memory": ("report", TWO_EXECUTORS | {"spark.executor.memory": "8g"}),
-    "too little memory, cache": ("iterate", {"spark.executor.memory": "800m", "spark.sql.files.maxPartitionBytes": "8m"}),
-    "too little memory, sort": ("rank", {"spark.executor.memory": "512m", "spark.sql.shuffle.partitions": "2"}),
+    "too little memory, cache": (
+        "iterate",
+        {"spark.executor.memory": "800m", "spark.sql.files.maxPartitionBytes": "8m"},
+    ),
+    "too little memory, sort": (
+        "rank",
+        {"spark.executor.memory": "512m", "spark.sql.shuffle.partitions": "2"},
+    ),
     "too few partitions": ("enrich", {"spark.sql.shuffle.partitions": "1"}),
     "too many partitions": ("enrich", NOT_ADAPTIVE | {"spark.sql.shuffle.partitions": "4000"}),
     "skew": ("enrich_by_referrer", NOT_ADAPTIVE | {"spark.sql.shuffle.partitions": "16"}),
@@ -83,7 +89,9 @@ with closing(Standalone(folder, cores=8, environment={"JDK_JAVA_OPTIONS": ""})) 
     scenes = sys.argv[2:] or list(SCENES)
     for name in scenes:
         log_of(*SCENES[name], [])
-    print("| set-up | advice | time: before, claimed, measured | core-hours saved: claimed, measured ", end="")
+    print(
+        "| set-up | advice | time: before, claimed, measured | core-hours saved: claimed, measured ", end=""
+    )
     print("| GiB-hours saved: claimed, measured |\n" + "|---" * 5 + "|")
     for name in scenes:
         print("| " + " | ".join(row_of(name)) + " |", flush=True)

@@ -33,7 +33,9 @@ def make_data() -> None:
 
 
 def report(from_csv: bool) -> None:
-    orders = spark.read.csv(f"{data}/export", header=True) if from_csv else spark.read.parquet(f"{data}/orders")
+    orders = (
+        spark.read.csv(f"{data}/export", header=True) if from_csv else spark.read.parquet(f"{data}/orders")
+    )
     groups = orders.groupBy(f.substring(scored(f.col("note"), 12), 1, 3).alias("bucket"))
     groups.agg(f.count("*").alias("orders")).write.parquet(output)
 
@@ -52,7 +54,9 @@ def iterate() -> None:
 
 
 def rank() -> None:
-    orders = spark.read.parquet(f"{data}/orders").withColumn("copy", f.explode(f.sequence(f.lit(1), f.lit(3))))
+    orders = spark.read.parquet(f"{data}/orders").withColumn(
+        "copy", f.explode(f.sequence(f.lit(1), f.lit(3)))
+    )
     wide = orders.select(f.concat(f.md5(f.concat("note", "copy")), f.repeat("note", 4)).alias("line"))
     wide.orderBy("line").select(f.length("line").alias("length")).write.parquet(output)
 

@@ -21,6 +21,7 @@ void fitting(const Arguments& arguments);
 void planning(const Arguments& arguments);
 void big_jobs(const Arguments& arguments);
 void ranking(const Arguments& arguments);
+void pipelines(const Arguments& arguments);
 void steering(const Arguments& arguments);
 
 /// SCALING_CSV...: chooses ReplayPriors, and scores each job under those chosen without it.

@@ -23,10 +23,11 @@ double seconds_of(const std::function<void()>& action, int calls) {
 int main(int argc, char** argv) try {
   using namespace pacer::bench;
   const std::map<std::string, void (*)(const Arguments&)> benchmarks = {
-      {"reading", reading},   {"simulating", simulating}, {"fitting", fitting},
-      {"planning", planning}, {"steering", steering},     {"twin", twin},
-      {"fluid", fluid},       {"network", network},       {"priors", priors},
-      {"big_jobs", big_jobs}, {"ranking", ranking},       {"why", why}};
+      {"reading", reading},    {"simulating", simulating}, {"fitting", fitting},
+      {"planning", planning},  {"steering", steering},     {"twin", twin},
+      {"fluid", fluid},        {"network", network},       {"priors", priors},
+      {"big_jobs", big_jobs},  {"ranking", ranking},       {"why", why},
+      {"pipelines", pipelines}};
   const Arguments words{argv, argv + argc};
   const auto benchmark = benchmarks.at(words.at(1));
   benchmark({words.begin() + 2, words.end()});

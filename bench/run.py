@@ -103,7 +103,7 @@ def main() -> None:
         call(ROOT / "build/pacer", "train", "--job", "words", PACER_HOME=home)
         bench("network", home, "words")
     bench("simulating", max(heapq_tasks_per_second() for _ in range(3)))
-    for benchmark in ("fitting", "planning", "big_jobs", "ranking", "steering", "fluid"):
+    for benchmark in ("fitting", "planning", "big_jobs", "ranking", "pipelines", "steering", "fluid"):
         bench(benchmark)
     print(call(ROOT / "bench/serving.py"))
     print(call(ROOT / "bench/plugin_cost.py"))

@@ -7,7 +7,10 @@ from datetime import datetime
 from support.logs import Log, on_databricks
 from support.program import FIXTURES, PacerTest
 
-OPERATOR = {"spark.master": "k8s://cluster", "spark.kubernetes.driver.label.sparkoperator.k8s.io/app-name": "etl"}
+OPERATOR = {
+    "spark.master": "k8s://cluster",
+    "spark.kubernetes.driver.label.sparkoperator.k8s.io/app-name": "etl",
+}
 
 
 def narrow(name="etl", executors=10, **more):
@@ -116,7 +119,9 @@ class Ranking(SavingsTest):
 class Findings(SavingsTest):
     def test_unused_memory_is_cut_with_a_margin_and_the_overhead_stays(self):
         job = self.only_job(Log(settings={"spark.executor.memory": "16g"}).shuffle([60] * 64, heap_mb=3000))
-        self.assertEqual(job["settings"], {"spark.executor.memory": "5g", "spark.executor.memoryOverhead": "1638m"})
+        self.assertEqual(
+            job["settings"], {"spark.executor.memory": "5g", "spark.executor.memoryOverhead": "1638m"}
+        )
         self.assertEqual(job["saving"], 0)
         self.assertAlmostEqual(job["saving_gib_hours"], 4 * 11 * 240 / 3600)
 
@@ -133,18 +138,24 @@ class Findings(SavingsTest):
         self.assertIn("--executor-memory 9g", self.pacer("advise", "--job", "etl"))
 
     def test_a_driver_that_died_of_memory_is_no_reason_for_larger_executors(self):
-        self.store(busy(), busy().broken_job("OutOfMemoryError: Not enough memory to build and broadcast"), busy())
+        self.store(
+            busy(), busy().broken_job("OutOfMemoryError: Not enough memory to build and broadcast"), busy()
+        )
         self.assertEqual(self.pacer("advise", "--job", "busy"), "")
 
     def test_partitions_stay_where_any_shuffle_needs_them(self):
         log = Log(executors=1, settings={"spark.sql.shuffle.partitions": "5000"}).begin_query()
-        job = self.only_job(log.shuffle([0.05] * 5000, megabytes=0.01).shuffle([1] * 1000, megabytes=100).end_query())
+        job = self.only_job(
+            log.shuffle([0.05] * 5000, megabytes=0.01).shuffle([1] * 1000, megabytes=100).end_query()
+        )
         self.assertEqual(job["settings"], {})
 
     def test_without_peaks_the_setting_that_records_them_is_named(self):
         job = self.only_job(busy(settings={"spark.executor.memory": "16g"}))
         self.assertEqual(job["settings"], {})
-        self.assertIn("spark.executor.metrics.pollingInterval", self.finding(job, "memory_not_measured")["text"])
+        self.assertIn(
+            "spark.executor.metrics.pollingInterval", self.finding(job, "memory_not_measured")["text"]
+        )
 
     def test_rented_nodes_move_to_a_sibling_with_less_memory(self):
         settings = on_databricks(7, "nightly") | {"spark.executor.memory": "40g"}
@@ -213,7 +224,10 @@ class Pasting(SavingsTest):
             ({"spark.master": "spark://master:7077"}, "--total-executor-cores 8"),
             ({"spark.dynamicAllocation.enabled": "true"}, "--conf spark.dynamicAllocation.maxExecutors=2"),
             (OPERATOR, "spec:\n  executor:\n    instances: 2"),
-            ({"spark.emr.default": "1"}, shlex.join(["--configurations", json.dumps(emr, separators=(",", ":"))])),
+            (
+                {"spark.emr.default": "1"},
+                shlex.join(["--configurations", json.dumps(emr, separators=(",", ":"))]),
+            ),
             ({"spark.master": "custom:emr-serverless"}, "--conf spark.executor.instances=2"),
             ({"spark.dataproc.sql": "1"}, "--properties=spark.executor.instances=2"),
             (on_databricks(7, "nightly"), '{"node_type_id":"r5.2xlarge","num_workers":2}'),
@@ -265,5 +279,7 @@ class OverTime(SavingsTest):
         self.assertIn(f"from about {misses_at.date()}", " ".join(self.pacer("savings").split()))
 
     def test_noise_is_no_drift(self):
-        self.store(*(Log(executors=1).stage(4, seconds) for seconds in (600, 640, 590, 630, 610, 600, 650, 620)))
+        self.store(
+            *(Log(executors=1).stage(4, seconds) for seconds in (600, 640, 590, 630, 610, 600, 650, 620))
+        )
         self.assertIsNone(self.json("savings", "--deadline", "700")["jobs"][0]["drift"])

@@ -48,10 +48,14 @@ class ImportedRuns(PacerTest):
     def test_a_death_of_memory_is_named_with_a_size_to_try(self):
         log = Log(settings={"spark.executor.memory": "3g"}).stage().broken_job(OUT_OF_HEAP)
         failure = self.why(self.later(log))["failure"]
-        self.assertEqual((failure["out_of_memory"], failure["settings"]), (True, {"spark.executor.memory": "6g"}))
+        self.assertEqual(
+            (failure["out_of_memory"], failure["settings"]), (True, {"spark.executor.memory": "6g"})
+        )
 
     def test_an_error_in_a_log_is_stored_without_its_secret(self):
-        answer = self.why(self.later(Log().broken_job(f"No suitable driver for jdbc:x://db?password={SECRET}")))
+        answer = self.why(
+            self.later(Log().broken_job(f"No suitable driver for jdbc:x://db?password={SECRET}"))
+        )
         self.assertIn("No suitable driver for jdbc:x://db?password=***", answer["summary"])
 
     def test_a_first_run_a_file_and_an_unknown_name(self):
@@ -106,9 +110,13 @@ class OwnRuns(PacerTest):
         for is_a_file in (True, False):
             with (self.folder / "both").open("w+") as both:
                 place = both if is_a_file else subprocess.PIPE
-                done = subprocess.run(words, env=self.environment, stdout=place, stderr=subprocess.STDOUT, text=True)
+                done = subprocess.run(
+                    words, env=self.environment, stdout=place, stderr=subprocess.STDOUT, text=True
+                )
                 both.seek(0)
-                lines = [line for line in (done.stdout or both.read()).splitlines() if line[:4] in ("out ", "err ")]
+                lines = [
+                    line for line in (done.stdout or both.read()).splitlines() if line[:4] in ("out ", "err ")
+                ]
             self.assertEqual(lines, [f"{stream} {n}" for n in range(1, 201) for stream in ("out", "err")])
             self.assertIn("out 200\nerr 200", self.json("why", "unnamed")["failure"]["output"])
 

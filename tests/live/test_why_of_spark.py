@@ -37,8 +37,13 @@ class Troubles(PacerTest):
 
     def test_a_driver_that_runs_out_of_memory(self):
         query = "SELECT length(repeat(string(id), 900000000)) FROM range(1)"
-        job = self.write("big.py", f"from pyspark.sql import SparkSession as S\nS.builder.getOrCreate().sql({query!r}).show()")
-        process = self.start("run", "--attach", "--deadline", "5m", "--", *SUBMIT, "--driver-memory", "512m", job)
+        job = self.write(
+            "big.py",
+            f"from pyspark.sql import SparkSession as S\nS.builder.getOrCreate().sql({query!r}).show()",
+        )
+        process = self.start(
+            "run", "--attach", "--deadline", "5m", "--", *SUBMIT, "--driver-memory", "512m", job
+        )
         said = process.communicate(timeout=300)[1]
         self.assertIn("ran out of memory", said[-2000:])
         failure = self.json("why", self.json("runs")["runs"][0]["run_id"])["failure"]

@@ -32,7 +32,11 @@ def run(trouble):
         return 0 if trouble == "skew" and line[3] != " " else int(line.split("-")[0]) % 8
 
     (folder / trouble).mkdir()
-    conf = SparkConf().set("spark.eventLog.enabled", "true").set("spark.eventLog.dir", (folder / trouble).as_uri())
+    conf = (
+        SparkConf()
+        .set("spark.eventLog.enabled", "true")
+        .set("spark.eventLog.dir", (folder / trouble).as_uri())
+    )
     with SparkContext(appName="scores", conf=conf.set("spark.shuffle.compress", "false")) as spark:
         pairs = spark.textFile(str(rows)).map(lambda line: (key_of(line), line))
         pairs.partitionBy(8, lambda key: key).map(score).count()
