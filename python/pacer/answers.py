@@ -99,6 +99,7 @@ class Run:
     deadline_s: float
     cost: float
     cost_unit: str | None
+    sums_other_runs: bool  # Leave those out of a total: a pipeline, or a cluster that its jobs share.
 
 
 def read(kind: type[Answer], document: Document, **converted: object) -> Answer:

@@ -28,7 +28,7 @@ def refusal_in(reply: HTTPError) -> PacerError:
 
 
 class Server(Client):
-    """Calls a `pacer serve`. `token` defaults to $PACER_TOKEN; `ca_file` holds a private authority, in PEM."""
+    """Calls a `pacer serve`. `token` defaults to $PACER_TOKEN; `ca_file` has a private authority."""
 
     def __init__(
         self, url: str, token: str | None = None, *, ca_file: str | None = None, timeout_s: float = 120

@@ -87,8 +87,10 @@ void PipelineDesk::seat(AttachedJob& job, const std::string& run_id, UnixTime su
     job.question.input_factor = grant.input_factor;
   // It also keeps the board for as long as the share needs it.
   job.on_end = [board, step, run_id](const ClusterReport& report) {
-    const bool is_the_latest_attempt = board->progress().steps[step].run_id == run_id;
-    if (is_the_latest_attempt) board->end(step, {report.jobs.front().outcome, report.usage, report.why});
+    const pipeline::StepProgress latest = board->progress().steps[step];
+    // Its scheduler may have told of a failure, which the driver cannot.
+    const Outcome outcome = latest.state == StepState::Failed ? Outcome::Failed : report.jobs.front().outcome;
+    if (latest.run_id == run_id) board->end(step, {outcome, report.usage, report.why});
   };
 }
 
@@ -98,7 +100,7 @@ std::string PipelineDesk::take_news(const AttachedJob& job, StepNews news) {
   const int step = step_named(job.name.value_or(""), board->graph());
   const pipeline::StepProgress before = board->progress().steps[step];
   std::string id = board->record().id;
-  if (news == StepNews::Running || before.state != StepState::Running) (void)board->join(step, "");
+  if (news == StepNews::Running || before.state == StepState::Waiting) (void)board->join(step, "");
   if (news == StepNews::Running) return id;
 
   board->end(step, {news == StepNews::Succeeded ? Outcome::Succeeded : Outcome::Failed});

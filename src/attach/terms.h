@@ -9,11 +9,9 @@
 #include "control/policy.h"
 #include "control/registry.h"
 #include "plan/pipeline/workflow.h"
+#include "run/runs.h"
 
 namespace pacer {
-
-/// The target of every run whose cluster is another's.
-inline const std::string attached_target = "attached";
 
 /// How pacer may steer a driver, whoever starts it. A node is an executor.
 struct AttachTerms {

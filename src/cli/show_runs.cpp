@@ -124,7 +124,7 @@ ExitStatus answer(const CancelRequest& request, Console& console) {
   const RunRecord record = cancel_run(request.run_id, console.services);
   if (console.output.json)
     print_json({{"run_id", request.run_id}});
-  else if (record.policy == pipeline::pipeline_policy)
+  else if (record.policy == pipeline_policy)
     print_line("Its pacer will stop the jobs that it has started, and start no more.");
   else if (is_attached(record))
     print_line(

@@ -15,6 +15,8 @@ namespace {
 
 /// Two readings of one time of day differ by no more.
 constexpr double same_deadline_within_s = 2;
+/// After a longer pause, the same command is no retry. A trial by day has the deadline of the night's run.
+constexpr double retried_within_s = 4 * 3600;
 
 void check_command_of(const WorkloadJob& job, bool is_rented, const Environment& environment) {
   if (job.command.empty()) {
@@ -24,6 +26,17 @@ void check_command_of(const WorkloadJob& job, bool is_rented, const Environment&
   if (!is_rented && !find_program(environment, job.command.front()))
     throw InputError({job.command.front(), fmt::format("'{}' has no such program", job.name),
                       "install it, make it executable, or put it on PATH"});
+}
+
+/// It would run on this computer, with no cluster and no word of that.
+void refuse_a_job_in_a_shell(const WorkloadJob& job) {
+  if (job.command.size() != 3 || job.command[1] != "-c") return;
+  std::vector<std::string> words = split(job.command[2], ' ');
+  std::erase_if(words, [](const std::string& word) { return word.empty() || contains(word, "="); });
+  if (!needs_a_cluster(words)) return;
+  throw InputError(
+      {job.name, "its command needs a shell, so pacer cannot give it a cluster",
+       R"(write it as a list, like ["spark-submit", "job.py", "an argument"], or add --attach)"});
 }
 
 Progress fresh_progress(const RunPipelineRequest& request, const Graph& graph,
@@ -41,15 +54,40 @@ Progress fresh_progress(const RunPipelineRequest& request, const Graph& graph,
 }
 
 /// Tomorrow's run must not be taken for the rest of today's, or it would skip the jobs that were done today.
-bool is_the_same_night(const Progress& earlier, const Progress& fresh) {
+bool is_the_same_night(const Progress& earlier, const Progress& fresh, bool deadline_is_a_moment) {
   const auto has_changed = [&](const StepProgress& done) {
     const auto now = std::ranges::find(fresh.steps, done.name, &StepProgress::name);
     return done.state == StepState::Succeeded && now != fresh.steps.end() &&
            now->command_mark != done.command_mark;
   };
-  const bool is_current =
-      unix_now() < earlier.deadline || std::abs(earlier.deadline - fresh.deadline) < same_deadline_within_s;
-  return is_current && std::ranges::none_of(earlier.steps, has_changed);
+  const auto is_recent = [](const StepProgress& step) {
+    return step.state == StepState::Running || unix_now() - step.ended_at < retried_within_s;
+  };
+  const bool is_current = (!deadline_is_a_moment && unix_now() < earlier.deadline) ||
+                          std::abs(earlier.deadline - fresh.deadline) < same_deadline_within_s;
+  return is_current && std::ranges::any_of(earlier.steps, is_recent) &&
+         std::ranges::none_of(earlier.steps, has_changed);
+}
+
+/// A job that may still run can be taken over only under its own name, on its own target.
+void check_that_it_can_go_on(const RunRecord& record, const Progress& earlier, const Progress& fresh,
+                             const std::string& target) {
+  for (const StepProgress& step : earlier.steps) {
+    if (step.state != StepState::Running) continue;
+    if (record.target != target)
+      throw InputError({record.id, fmt::format("'{}' may still run, on {}", step.name, record.target),
+                        "go on there, with: pacer resume " + record.id});
+    if (std::ranges::count(fresh.steps, step.name, &StepProgress::name) == 0)
+      throw InputError({record.id, fmt::format("'{}' may still run, but is not in the file", step.name),
+                        "put it back; or end it with pacer cleanup, and add --fresh"});
+  }
+}
+
+/// Its clusters' own runs stay crashed until they are cleaned up.
+void give_up(RunRecord record, RunLog log) {
+  if (record.state != RunState::Running) return;
+  record.state = RunState::Interrupted;
+  log.save(record);
 }
 
 /// The file may have been mended since, so the steps are its own.
@@ -71,10 +109,12 @@ void go_on_if_unfinished(const RunPipelineRequest& request, PreparedPipeline& pr
   const RunLog log = services.store().run_log();
   const std::optional<RunRecord> record =
       request.goes_on_with ? log.find(*request.goes_on_with) : log.latest_of_pipeline(request.file);
-  if (!record || record->state == RunState::Succeeded || request.starts_afresh) return;
+  if (!record || record->state == RunState::Succeeded) return;
   const Progress earlier = progress_of(record->id, log).value_or(Progress{});
   const bool is_live = as_it_stands(*record, services.home()).state == RunState::Running;
-  if (!request.goes_on_with && !is_the_same_night(earlier, prepared.progress)) {
+  if (!request.goes_on_with && (request.starts_afresh || !is_the_same_night(earlier, prepared.progress,
+                                                                            request.deadline_is_a_moment))) {
+    if (!is_live && !request.run.dry_run) give_up(*record, log);
     services.reporter().note(fmt::format("run {} of this pipeline {}; this is a new one", record->id,
                                          is_live ? "still goes on" : "did not finish"));
     return;
@@ -82,6 +122,8 @@ void go_on_if_unfinished(const RunPipelineRequest& request, PreparedPipeline& pr
   if (is_live && !request.run.dry_run)
     throw InputError({record->id, "this run of the pipeline still goes on",
                       "wait for it, stop it with 'pacer cancel', or add --fresh"});
+  check_that_it_can_go_on(*record, earlier, prepared.progress,
+                          request.attach ? attached_target : request.run.target.name);
   prepared.record = *record;
   prepared.progress = carried_over(earlier, std::move(prepared.progress));
   prepared.goes_on = true;
@@ -145,12 +187,15 @@ Step step_for(const RunPipelineRequest& request, int step, double input_factor, 
 PreparedPipeline prepare_pipeline(const RunPipelineRequest& request, Services& services) {
   const RunRequest& run = request.run;
   const Graph graph = graph_of(run.workload);
-  for (int step = 0; step < graph.size(); ++step)
+  for (int step = 0; step < graph.size(); ++step) {
     check_command_of(run.workload[step], run.dry_run || rents_a_cluster(request, step),
                      services.environment());
+    if (!request.attach) refuse_a_job_in_a_shell(run.workload[step]);
+  }
   PreparedPipeline prepared{.progress = fresh_progress(request, graph, services.environment())};
   go_on_if_unfinished(request, prepared, services);
   if (!prepared.goes_on) {
+    if (request.missed_deadline) throw InputError(*request.missed_deadline);
     check_run_id(run.run_id, services);
     prepared.record =
         pipeline_record(run.run_id.value_or(new_run_id()), std::filesystem::path{request.file}.stem(),

@@ -32,6 +32,8 @@ struct RunPipelineRequest {
   std::function<std::unique_ptr<Door>()> make_door;
   Invoked invoked;
   bool starts_afresh = false;
+  bool deadline_is_a_moment = false;        ///< Else it is a duration, or the jobs' own.
+  std::optional<Problem> missed_deadline;   ///< A reason not to start anew.
   std::optional<std::string> goes_on_with;  ///< The id of a run, whatever its age.
 };
 

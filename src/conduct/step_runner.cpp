@@ -51,6 +51,10 @@ bool StepRunner::may_hand_on(const RunPipelineRequest& request, const Graph& gra
          });
 }
 
+double StepRunner::share_of(double budget, const Grant& grant) const {
+  return std::max(1e-9, (budget - board_.record().cost) * grant.allotment.cost_share);
+}
+
 StepEnding StepRunner::run_command(const Grant& grant) {
   const WorkloadJob& job = request_.run.workload[step_];
   const std::string run_id = board_.progress().steps[step_].run_id;
@@ -66,7 +70,7 @@ StepEnding StepRunner::run_command(const Grant& grant) {
   wrap.terms.estimates_fixed_sizes = false;
   if (wrap.terms.max_nodes && grant.allotment.most_nodes > 0)
     wrap.terms.max_nodes = grant.allotment.most_nodes;
-  if (wrap.terms.budget) *wrap.terms.budget *= grant.allotment.cost_share;
+  if (wrap.terms.budget) *wrap.terms.budget = share_of(*wrap.terms.budget, grant);
 
   Environment environment = services_.environment();
   std::unique_ptr<Door> door;
@@ -83,6 +87,8 @@ StepEnding StepRunner::run_command(const Grant& grant) {
   StepCommand command{job.command, environment, status_file_of(services_.home(), run_id), as_user()};
   const std::jthread answering = door ? door->open_for(run) : std::jthread{};
   const AttachedResult result = run.follow(command);
+  // A command may exit with 0 when it is told to end.
+  if (command.was_told_to_end()) return {Outcome::Unfinished, result.report.usage};
   const JobReport& report = result.report.jobs.front();
   try {
     if (result.drivers == 0 && report.outcome == Outcome::Succeeded)
@@ -97,9 +103,7 @@ StepEnding StepRunner::run_command(const Grant& grant) {
 RunRequest StepRunner::request_within(const Grant& grant) const {
   RunRequest own = request_for(request_, step_, grant.input_factor);
   own.goal.deadline = time_to_steer_to(Seconds{grant.share.due() - own.started_at});
-  if (request_.run.goal.budget)
-    own.goal.budget =
-        std::max(1e-9, *request_.run.goal.budget - board_.record().cost) * grant.allotment.cost_share;
+  if (request_.run.goal.budget) own.goal.budget = share_of(*request_.run.goal.budget, grant);
   own.market.max_nodes = grant.allotment.most_nodes;
   if (own.market.nodes) own.market.nodes = std::min(*own.market.nodes, grant.allotment.most_nodes);
   own.market.types = {grant.allotment.cluster.type.name};
@@ -186,7 +190,11 @@ std::optional<StepEnding> StepRunner::resume_cluster(const StepProgress& left) {
   const RunLog log = services_.store().run_log();
   const std::optional<RunRecord> cluster = log.find(left.cluster_run);
   const RunRecord own = log.find(left.run_id).value_or(RunRecord{});
-  const bool had_succeeded = own.state == RunState::Succeeded;
+  // The cluster's run may have been resumed by itself, which leaves the job's own record as it was.
+  const bool was_its_last_job = cluster && (cluster->job == shared_cluster_prefix + left.name ||
+                                            cluster->job.ends_with(", " + left.name));
+  const bool had_succeeded =
+      own.state == RunState::Succeeded || (was_its_last_job && cluster->state == RunState::Succeeded);
   if (!cluster || cluster->state != RunState::Running)
     return had_succeeded ? std::optional{StepEnding{Outcome::Succeeded, {own.cost}}} : std::nullopt;
   try {

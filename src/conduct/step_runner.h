@@ -25,6 +25,7 @@ class StepRunner : private Reporter, private RunDisplay {
   [[nodiscard]] static bool may_hand_on(const RunPipelineRequest& request, const Graph& graph, int step);
 
  private:
+  [[nodiscard]] double share_of(double budget, const Grant& grant) const;
   [[nodiscard]] StepEnding run_command(const Grant& grant);
   [[nodiscard]] std::optional<StepEnding> run_on_a_cluster(const Grant& grant);
   [[nodiscard]] ClusterLaunch launch_for(const RunRequest& own, const Grant& grant);

@@ -31,12 +31,14 @@ ParsedCommand CommandKind::parse(const RawRequest& raw) const {
   parsed.deadlines = form.deadlines().read;
 
   const auto* run = std::get_if<RunRequest>(&parsed.request);
-  const auto* conduct = std::get_if<ConductRequest>(&parsed.request);
+  auto* conduct = std::get_if<ConductRequest>(&parsed.request);
   const bool may_be_late = (run != nullptr && run->best_effort) ||
                            (conduct != nullptr && conduct->pipeline.run.best_effort) ||
                            std::holds_alternative<AttachRequest>(parsed.request);
   for (const Deadline& deadline : parsed.deadlines) {
-    if (deadline.is_missed() && !may_be_late) throw InputError(deadline.refusal());
+    if (!deadline.is_missed() || may_be_late) continue;
+    if (conduct == nullptr) throw InputError(deadline.refusal());
+    conduct->pipeline.missed_deadline = deadline.refusal();
   }
   return parsed;
 }

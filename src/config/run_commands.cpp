@@ -80,11 +80,14 @@ ParsedCommand read_run(Form& form, const RawRequest& raw) {
   request.webhook = read_webhook(form, raw);
   const bool is_fresh =
       form.flag("fresh", "Start a pipeline anew, although tonight's run of it is unfinished").is_set();
-  if (workload && !request.command.empty())
+  // One in pacer.toml is for other commands, and must not stop a job that is only wrapped.
+  const bool has_workload =
+      workload && (!attaches || request.command.empty() || raw.options.where("workload").starts_with("--"));
+  if (has_workload && !request.command.empty())
     workload.reject("there is a command too", "put each job's command in the workload file");
-  if (workload) request.workload = read_workload(*workload, form.deadlines());
+  if (has_workload) request.workload = read_workload(*workload, form.deadlines());
   const bool is_pipeline = pipeline::is_pipeline(request.workload);
-  if (attaches && workload && !is_pipeline)
+  if (attaches && has_workload && !is_pipeline)
     workload.reject("with --attach it must be a pipeline",
                     "add after = [...] to the jobs that wait for others, or after = [] to one");
 
@@ -97,10 +100,12 @@ ParsedCommand read_run(Form& form, const RawRequest& raw) {
     request.target = target_named(target, raw, {node_cores, request.node_cpu});
   }
   if (is_pipeline) {
+    const std::optional<std::string> deadline = raw.options.text("deadline");
     ConductRequest conduct{{.run = std::move(request),
                             .file = std::filesystem::weakly_canonical(raw.environment.absolute(*workload)),
                             .invoked = invoked_by(raw),
-                            .starts_afresh = is_fresh}};
+                            .starts_afresh = is_fresh,
+                            .deadline_is_a_moment = deadline && !parse_duration(*deadline)}};
     if (attachment)
       std::tie(conduct.pipeline.attach, conduct.listening) =
           std::tie(attachment->wrap.terms, attachment->listening);

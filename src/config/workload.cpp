@@ -13,13 +13,15 @@ namespace {
 
 /// People write a command as one text too.
 std::vector<std::string> in_words_of_a_shell(std::vector<std::string> command) {
-  if (command.size() != 1 || !contains(command.front(), " ") || std::filesystem::exists(command.front()))
+  std::error_code no_path;
+  if (command.size() != 1 || !contains(command.front(), " ") ||
+      std::filesystem::exists(command.front(), no_path))
     return command;
-  if (command.front().find_first_of("|&;<>()$`\\\"'*?[#~\n") != std::string::npos)
-    return {"sh", "-c", command.front()};
   std::vector<std::string> words = split(command.front(), ' ');
   std::erase(words, "");
-  return words;
+  const bool needs_a_shell = command.front().find_first_of("|&;<>()$`\\\"'*?[#~\n\t") != std::string::npos ||
+                             (!words.empty() && contains(words.front(), "="));
+  return needs_a_shell ? std::vector<std::string>{"sh", "-c", command.front()} : words;
 }
 
 WorkloadJob read_workload_job(Form& keys, const std::vector<WorkloadJob>& earlier) {

@@ -28,7 +28,10 @@ struct Unfinished {
 
 Unfinished unfinished_in(const Store& store) {
   Unfinished runs{store.id(), store.run_log().unfinished()};
-  std::erase_if(runs.records, is_attached);
+  std::erase_if(runs.records, [](const RunRecord& record) {
+    const bool is_pipeline_on_a_target = record.policy == pipeline_policy && record.target != attached_target;
+    return is_attached(record) && !is_pipeline_on_a_target;
+  });
   for (const RunRecord& record : runs.records)
     runs.machines[record.id] = MachineLedger{store.run_log().journal(record.id)->entries()};
   return runs;

@@ -12,6 +12,7 @@
 #include "core/text.h"
 #include "io/files.h"
 #include "run/handover.h"
+#include "run/runs.h"
 #include "run/script_names.h"
 #include "session/climate.h"
 #include "session/ending.h"
@@ -128,13 +129,20 @@ class Execution {
       record.state = state;
       webhook_.finished(record, fmt::format("{}; machines may be left: {}",
                                             text.empty() ? name_of(state) : text, error.what()));
-      throw;
+      if (!is_a_step() || state != RunState::Succeeded) throw;
+      // A pipeline that took this for the job's failure would run it again.
+      report_.why = fmt::format("Its machines may be left: {}. 'pacer cleanup --on {}' releases them.",
+                                error.what(), record.target);
+      return session_.services().reporter().warn(report_.why);
     }
     ending_.error = state == RunState::Succeeded ? "" : text;
     ending_.output = last_words_of(output_.text());
     if (!next_) report_.why = keep_ending(session_.record(), ending_, session_.services());
-    webhook_.finished(session_.record(), text, report_.why);
+    if (!is_a_step()) webhook_.finished(session_.record(), text, report_.why);
   }
+
+  /// Its pipeline tells the webhook of all but machines that are left.
+  [[nodiscard]] bool is_a_step() const { return launch_.jobs.front().share.has_value(); }
 
   [[nodiscard]] std::unique_ptr<Engine> engine_of_job(size_t index) {
     return make_engine(
@@ -174,7 +182,7 @@ class Execution {
     options.alarms = {.job = std::to_string(launch_.jobs_before + index),
                       .deadline = launch_.jobs[index].deadline};
     options.alarms.on_at_risk = [this](const std::string& text) {
-      webhook_.at_risk(session_.record(), text);
+      if (!is_a_step()) webhook_.at_risk(session_.record(), text);
     };
 
     options.on_step = [&, monitor = options.on_step](const Snapshot& snapshot) {
@@ -298,8 +306,8 @@ ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record, const std
 ClusterReport carry_out_steps(const RunRequest& request, const ClusterLaunch& first, const NextJob& next,
                               const Services& services, Operator user) {
   RunRecord record = new_record(request, first);
-  if (next) record.job = "cluster of " + record.job;
-  return Execution{first, std::move(record), "", services, user, next}.run();
+  if (next) record.job = shared_cluster_prefix + record.job;
+  return Execution{first, std::move(record), request.webhook, services, user, next}.run();
 }
 
 void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services) {

@@ -43,6 +43,16 @@ struct ListRunsRequest {
 [[nodiscard]] std::string attached_handover(const std::string& proof);
 [[nodiscard]] bool is_attached(const RunRecord& record);
 
+/// The target of every run whose cluster is another's.
+inline const std::string attached_target = "attached";
+inline const std::string pipeline_policy = "pipeline";
+inline const std::string shared_cluster_prefix = "cluster of ";
+
+/// A pipeline, or a cluster that its jobs use in turn. Their cost and nodes are those of the jobs' own runs.
+[[nodiscard]] inline bool sums_other_runs(const RunRecord& record) {
+  return record.policy == pipeline_policy || record.job.starts_with(shared_cluster_prefix);
+}
+
 /// A stored record as it stands now: crashed if its pacer has died, and with its time so far if that lives.
 [[nodiscard]] RunRecord as_it_stands(RunRecord record, const std::filesystem::path& home);
 

@@ -47,7 +47,9 @@ std::string metrics_text(Services& services, const std::vector<JobSummary>& jobs
           {"progress", "run_progress_ratio", "The share of the work that is done."},
           {"finish_s", "run_forecast_seconds", "The forecast finish, from the start."},
           {"service_time_s", "hold_service_time_seconds", "The sensed service time."}}) {
-      if (last->values.contains(key)) set(name, help, labels, last->values.at(key));
+      const bool is_counted_elsewhere =
+          sums_other_runs(record) && (key == std::string{"nodes"} || key == std::string{"cost"});
+      if (last->values.contains(key) && !is_counted_elsewhere) set(name, help, labels, last->values.at(key));
     }
   }
   for (const auto& [state, count] : states)

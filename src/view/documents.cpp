@@ -204,6 +204,7 @@ Json json_of_record(const RunRecord& record) {
           {"job", record.job},
           {"target", record.target},
           {"attached", is_attached(record)},
+          {"sums_other_runs", sums_other_runs(record)},
           {"policy", record.policy},
           {"instance_type", record.instance_type},
           {"started_at", format_time(record.started_at)},

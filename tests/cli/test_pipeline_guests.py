@@ -50,5 +50,10 @@ class UnderAnotherScheduler(SteeringTest):
         self.assertEqual(stranger.run().tasks_done, 8)
         self.assertIn("not in the graph", stranger.warnings()[0])
 
+    def test_a_failure_stands_although_a_later_step_runs(self):
+        self.tell("failed")
+        run = self.api(f"/runs/{self.tell('succeeded', job='publish')['run_id']}")
+        self.assertEqual([step["state"] for step in run["steps"]], ["succeeded", "failed", "succeeded"])
+
     def test_a_circle_is_refused(self):
         self.assertIn("circle", self.tell("running", 400, graph="check > a > check")["error"])

@@ -107,6 +107,34 @@ class Commands(PipelineTest):
         self.assertFalse(run["succeeded"])
         self.assertEqual(self.starts(), ["a"])
 
+    def test_a_job_that_exits_with_0_when_it_is_stopped_runs_again(self):
+        file = self.workload(
+            a=([], f"trap 'exit 0' TERM; touch trapped; {waiting_for('go')}"), b=(["a"], "true")
+        )
+        run = self.json_until((self.folder / "trapped").exists, "run", *file, "--deadline", "10m")
+        self.write("go", "")
+        self.pacer("resume", run["run_id"])
+        self.assertEqual(self.starts(), ["a", "a", "b"])
+
+    def test_a_time_goes_on_only_with_the_same_time_even_if_it_has_passed(self):
+        file = self.workload(a=([], "true"), b=(["a"], "false"))
+        for deadline in ("2099-01-01T06:00Z", "2099-01-02T06:00Z"):
+            self.pacer("run", *file, "--deadline", deadline, status=1)
+        passed = ("--deadline", "2020-01-01T06:00Z")
+        self.refusal("run", *file, *passed)
+        self.pacer("run", *file, *passed, "--best-effort", status=1)
+        self.pacer("run", *file, *passed, status=1)
+        self.assertEqual(self.starts(), ["a", "b"] * 3 + ["b"])
+
+    def test_a_command_may_be_one_text(self):
+        def with_command(text):
+            file = self.write("one.toml", f'[[jobs]]\nname = "a"\nafter = []\ncommand = {json.dumps(text)}\n')
+            return ("run", "--workload", file, "--deadline", "10m")
+
+        self.assertIn("DAY=monday", self.pacer(*with_command("DAY=monday env")))
+        self.assertIn("x" * 300, self.pacer(*with_command("echo " + "x" * 300)))
+        self.assertIn("needs a shell", self.refusal(*with_command("spark-submit job.py $(date +%F)")))
+
     def test_nothing_starts_if_a_program_is_missing(self):
         file = self.workload(a=([], "true"), b=(["a"], ["./absent.sh"]))
         self.assertIn("absent.sh", self.refusal("run", *file, "--deadline", "10m"))
@@ -147,6 +175,31 @@ class RentedClusters(PipelineTest):
         self.assertTrue(json.loads(self.finish(process))["succeeded"])
         self.assertEqual(self.starts(), ["b"])
         self.assert_nothing_left()
+
+    def crashed_in_its_first_job(self):
+        file = self.workload(a=([], self.spark("a", ENDLESS)), b=(["a"], self.spark("b")))
+        process = self.start("run", *file, "--deadline", "10m", "--max-nodes", 1)
+        self.wait_for(lambda: self.journal.job_began() and self.journal.workers_joined() == 1, 60)
+        self.kill(process)
+
+    def test_a_job_whose_cluster_was_resumed_by_itself_is_not_repeated(self):
+        self.crashed_in_its_first_job()
+        (cluster,) = (run for run in self.json("runs")["runs"] if run["job"] == "cluster of a")
+        self.assertTrue(cluster["sums_other_runs"])
+        member = self.write("members/test", f"{os.getpid()} elsewhere {ENDLESS}")
+        self.pacer("resume", cluster["run_id"])
+        said = self.pacer("resume", self.pipeline_id())
+        member.unlink()
+        self.assertEqual(("done with a" in said, "done with b" in said), (False, True))
+        self.assert_nothing_left()
+
+    def test_a_crashed_run_keeps_its_jobs_names_until_it_is_cleaned_up(self):
+        self.crashed_in_its_first_job()
+        renamed = self.workload(c=([], self.spark("c")))
+        self.assertIn("'a' may still run", self.refusal("run", *renamed, "--deadline", "10m"))
+        self.pacer("cleanup")
+        self.assertNotIn("crashed", [run["state"] for run in self.json("runs")["runs"]])
+        self.assertEqual(self.processes(), [])
 
 
 class Attached(PipelineTest):

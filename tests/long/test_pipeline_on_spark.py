@@ -6,7 +6,7 @@ from support.program import WAITING_JOB
 from support.spark import SparkTest
 from support.standalone import SPARK, Standalone, spark_environment
 
-TASKS, TASK_S, DEADLINE_S, SLOWDOWN = 60, 0.5, 140, 7
+TASKS, TASK_S, DEADLINE_S, SLOWDOWN = 48, 1.25, 170, 5
 
 
 class Pipelines(SparkTest):
@@ -50,5 +50,5 @@ class Pipelines(SparkTest):
             self.assert_nothing_left()
         recorded = {each["run_id"]: each for each in self.json("runs")["runs"]}
         self.assertEqual([recorded[step["run_id"]]["state"] for step in run["steps"]], ["succeeded"] * 2)
-        self.assertEqual(self.err.count(" on local"), 1, self.err)
+        self.assertIn("cluster of extract, publish", [each["job"] for each in recorded.values()])
         self.assertEqual([each["learned_from"] for each in self.json("jobs", "publish")["runs"]], [True] * 2)

@@ -1,8 +1,14 @@
 """A DAG as a pipeline's graph."""
 
+from collections import defaultdict
 from typing import Any
 
 from airflow.sdk import BaseOperator
+
+from ..errors import InputError
+
+# It is one argument of spark-submit, and a part of each report.
+LONGEST_GRAPH = 48_000
 
 
 def job_name(task: Any) -> str:
@@ -28,5 +34,10 @@ def steps_before(task: Any) -> list[str]:
 
 def graph_of(dag: Any) -> str:
     """As spark.pacer.graph spells it. Airflow's ids hold none of its separators."""
-    steps = filter(is_step, dag.tasks)
-    return ";".join(f"{','.join(steps_before(task))}>{job_name(task)}".lstrip(">") for task in steps)
+    followers = defaultdict(list)
+    for task in filter(is_step, dag.tasks):
+        followers[",".join(steps_before(task))].append(job_name(task))
+    graph = ";".join(f"{before}>{','.join(jobs)}".lstrip(">") for before, jobs in followers.items())
+    if len(graph.encode()) > LONGEST_GRAPH:
+        raise InputError(f"the graph of {dag.dag_id} takes over {LONGEST_GRAPH} bytes", "divide the DAG")
+    return graph

@@ -55,12 +55,9 @@ class PacerRunOperator(BaseOperator):
         run_id = secrets.token_hex(6)
         due = due_time(parsed(self.deadline), context["dag_run"], context["dag"].timezone)
         own = {name.replace("-", "_"): value for name, value in (self.options or {}).items()}
-        options = {"best_effort": not own.get("attach"), "run": run_id, "deadline": due} | own
+        options = {"best_effort": True, "run": run_id, "deadline": due} | own
         command = ["--", *map(str, self.command)] if self.command else []
-        try:
-            show_link(context, site_of(self.conn_id).page_of(run_id))
-        except Exception as error:
-            self.log.info("There is no link to the run's page: %s", error)
+        self._link(context, run_id)
 
         status, printed, said = self._follow([self.program, "run", "--json", *flags(options), *command])
         if not printed:
@@ -68,11 +65,20 @@ class PacerRunOperator(BaseOperator):
         result: Document = json.loads(printed)
         if status == NO_PLAN and "obstacle" in result:
             raise NoPlan(f"no plan meets the goal, because of {result['obstacle']}")
+        # A pipeline goes on under the id of its first try.
+        if result.get("run_id", run_id) != run_id:
+            self._link(context, result["run_id"])
         if status != 0:
             raise ServiceError(
                 f"run {result['run_id']} ended with status {status}. {result.get('why') or ''}"
             )
         return result
+
+    def _link(self, context: Any, run_id: str) -> None:
+        try:
+            show_link(context, site_of(self.conn_id).page_of(run_id))
+        except Exception as error:
+            self.log.info("There is no link to the run's page: %s", error)
 
     def _follow(self, words: list[str]) -> tuple[int, str, str]:
         """Its exit status, its stdout, and the end of its stderr, all of which goes to the task's log."""

@@ -44,7 +44,7 @@ def pace(
             task.operator_extra_links = (*task.operator_extra_links, RunLink())
         if submits_spark(task):
             steering = Steering(pacing)
-            add_callbacks(task, steering.begin, steering.end, steering.end)
+            add_callbacks(task, steering.begin, steering.end, steering.fail)
         else:
             add_callbacks(task, pacing.tell_of_start, pacing.tell_of_success, pacing.tell_of_failure)
 
@@ -153,6 +153,11 @@ class Steering:
         self.replaced = {name: os.environ.get(name) for name in variables}
         os.environ.update(variables)
         self.pacing.link(context, site)
+
+    def fail(self, context: Any) -> None:
+        """The driver may have reported a success, or never have started."""
+        self.end(context)
+        self.pacing.tell_of_failure(context)
 
     def end(self, context: Any) -> None:
         """`airflow dags test` runs all tasks in one process."""

@@ -122,6 +122,9 @@ std::optional<Allotment> LiveDivision::start(int step, double now_s, bool starts
       .confidence = confidence_for(step, left_),
       .latest_s = planned_at_s_ + placed.latest_s,
       .cost_share = placed.cost / std::max(1e-12, schedule_.cost)};
+  if (left_.steps[step].is_guess)
+    allotment.cost_share =
+        1.0 / static_cast<double>(std::ranges::count(standings_, Standing::Phase::Waiting, &Standing::phase));
   allotment.cluster.nodes = std::min(choice.nodes, allotment.most_nodes);
   const auto heir = std::ranges::find(schedule_.steps, step, &Placed::kept_from);
   if (heir != schedule_.steps.end())

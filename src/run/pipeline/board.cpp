@@ -144,7 +144,9 @@ Grant Board::join(int step, const std::string& run_id) {
   const std::vector<bool> is_downstream = graph_.downstream_of(step);
   for (int other = 0; other < graph_.size(); ++other) {
     if (is_upstream[other]) {
-      progress_.steps[other].state = StepState::Succeeded;
+      // A scheduler may run a clean-up after a failure.
+      if (progress_.steps[other].state != StepState::Failed)
+        progress_.steps[other].state = StepState::Succeeded;
       division_.set_done(other);
     } else if (is_downstream[other]) {
       progress_.steps[other].state = StepState::Waiting;

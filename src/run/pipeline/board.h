@@ -8,13 +8,12 @@
 
 #include "plan/pipeline/live_division.h"
 #include "run/pipeline/progress.h"
+#include "run/runs.h"
 #include "run/share.h"
 #include "session/session.h"
 #include "session/webhook.h"
 
 namespace pacer::pipeline {
-
-inline const std::string pipeline_policy = "pipeline";
 
 /// The record with which a pipeline's run starts. It holds no machines itself.
 [[nodiscard]] RunRecord pipeline_record(std::string id, const std::string& name, UnixTime started_at,
