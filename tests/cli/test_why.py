@@ -9,7 +9,7 @@ from support.program import STAND_IN, PacerTest
 from support.servers import serve
 
 SECRET = "correct-horse-battery"
-OUT_OF_HEAP = "Job aborted due to stage failure: Lost task 1.3 in stage 1.0: java.lang.OutOfMemoryError: Java heap space"
+OUT_OF_HEAP = "Job aborted: Lost task 1.3 in stage 1.0: java.lang.OutOfMemoryError: Java heap space"
 
 
 def night(tasks=64, seconds=60, pause=10, **more):
@@ -51,6 +51,14 @@ class ImportedRuns(PacerTest):
         self.assertEqual(
             (failure["out_of_memory"], failure["settings"]), (True, {"spark.executor.memory": "6g"})
         )
+
+    def test_a_death_of_memory_is_named_also_where_the_job_only_heard_of_the_shutdown(self):
+        printed = "java.lang.OutOfMemoryError: Java heap space\norg.apache.spark.SparkException: "
+        printed += "Job 0 cancelled because SparkContext was shut down"
+        self.pacer(
+            "run", "--attach", "--deadline", "1h", "--", "sh", "-c", f"echo '{printed}'; exit 52", status=52
+        )
+        self.assertIn("ran out of memory", self.why(self.json("runs")["runs"][0]["run_id"])["summary"])
 
     def test_an_error_in_a_log_is_stored_without_its_secret(self):
         answer = self.why(

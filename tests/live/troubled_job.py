@@ -21,11 +21,11 @@ def run(trouble):
     def score(pair):
         time.sleep(0.025 if trouble == "slower_tasks" else 0.01)
         task = TaskContext.get()
-        if trouble == "lost_executors" and (task.partitionId(), task.attemptNumber()) == (5, 0):
-            if not (folder / "killed").exists():
-                (folder / "killed").touch()
-                executor = Path(f"/proc/{os.getppid()}/stat").read_text().split()[3]
-                os.kill(int(executor), signal.SIGKILL)
+        is_fatal = trouble == "lost_executors" and (task.partitionId(), task.attemptNumber()) == (5, 0)
+        if is_fatal and not (folder / "killed").exists():
+            (folder / "killed").touch()
+            executor = Path(f"/proc/{os.getppid()}/stat").read_text().split()[3]
+            os.kill(int(executor), signal.SIGKILL)
         return pair
 
     def key_of(line):

@@ -31,7 +31,9 @@ std::optional<MemoryToTry> memory_that_ran_out(const Trace& trace, const std::st
                                                const std::string& output) {
   if (trace.engine != EngineKind::Spark) return std::nullopt;
   const MemoryFault in_executors = memory_fault_of(trace);
-  const bool names_no_cause = !contains(error, "Exception") && !contains(error, "Error");
+  // A JVM that runs out of memory stops its context, and the job may hear of that first.
+  const bool names_no_cause = (!contains(error, "Exception") && !contains(error, "Error")) ||
+                              contains(error, "SparkContext was shut down");
   const bool lost_executors =
       contains(error, "ExecutorLostFailure") || contains(error, "FetchFailed") || names_no_cause;
   MemoryFault fault = memory_fault_in(error);
