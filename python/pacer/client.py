@@ -70,7 +70,7 @@ class Client(ABC):
         """Raises NoPlan, which holds the nearest."""
         goal = {"deadline": deadline, "budget": budget, "confidence": confidence}
         options = {"job": job, "input": input, "max_nodes": max_nodes, "types": types}
-        return feasible_plan_in(self.ask("plan", goal | options))
+        return feasible_plan_in(self.ask("plan", {**goal, **options}))
 
     def savings(
         self,
@@ -84,7 +84,7 @@ class Client(ABC):
         """`slower` is a share: 0.1 lets a job take 10% longer."""
         options = {"slower": slower, "confidence": confidence}
         prices = {"core-price": core_price, "gib-price": gib_price, "currency": currency}
-        return savings_in(self.ask("savings", options | prices))
+        return savings_in(self.ask("savings", {**options, **prices}))
 
     def runs(self, limit: int | None = None) -> list[Run]:
         """The latest first."""
