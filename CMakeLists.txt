@@ -27,7 +27,8 @@ layer(io      USES core            PRIVATE PkgConfig::codecs Snappy::snappy LibA
 layer(history USES io              PRIVATE simdjson::simdjson PkgConfig::avro pugixml::pugixml TBB::tbb)
 layer(engine  USES history         PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 layer(cloud   USES io              PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp Threads::Threads)
-layer(store   USES core            PRIVATE SQLiteCpp nlohmann_json::nlohmann_json PkgConfig::codecs)
+layer(store   USES core            PRIVATE SQLiteCpp PostgreSQL::PostgreSQL nlohmann_json::nlohmann_json PkgConfig::codecs
+                                           ICU::uc Boost::headers Threads::Threads)
 layer(advise  USES world history store PRIVATE TBB::tbb Boost::headers)
 layer(savings USES advise          PRIVATE TBB::tbb nlohmann_json::nlohmann_json)
 layer(target  USES engine cloud)
@@ -38,7 +39,7 @@ layer(conduct USES attach)
 layer(hold    USES session         PRIVATE nlohmann_json::nlohmann_json)
 layer(config  USES conduct hold savings PRIVATE tomlplusplus::tomlplusplus date::date-tz)
 layer(view    USES conduct savings nlohmann_json::nlohmann_json)
-layer(server  USES config view     PRIVATE ${PROMETHEUS} Boost::url OpenSSL::SSL Threads::Threads)
+layer(server  USES config view     PRIVATE ${PROMETHEUS} Boost::url OpenSSL::SSL TBB::tbb Threads::Threads)
 layer(cli     USES server          PRIVATE CLI11::CLI11)
 
 embed(history prices.csv built_in_prices)

@@ -47,7 +47,7 @@ std::vector<PastRun> month_of(int job) {
 void ranking(const Arguments& /*arguments*/) {
   const ScratchFolder home;
   Unheard unheard;
-  Services services{home.path(), {}, unheard};
+  Services services{std::make_shared<StorePlace>(home.path(), StoreUrl{}), {}, unheard};
   int jobs = 0;
   size_t ranked = 0;
   const auto add_up_to = [&](int count) {

@@ -9,7 +9,7 @@ declare -A groups=(
     libeigen3-dev libnlopt-dev libnlopt-cxx-dev libboost1.81-dev libsqlitecpp-dev libsqlite3-dev
     libcurl4-openssl-dev libcli11-dev libhowardhinnant-date-dev libtbb-dev libgtest-dev libgmock-dev
     librapidcheck-dev libyaml-cpp-dev prometheus-cpp-dev libboost-url1.81-dev libsodium-dev
-    libssl-dev openssl openssh-client python3"
+    libpq-dev libssl-dev openssl openssh-client python3"
   [python]="python3 python3-venv"
   [java]="openjdk-17-jre-headless"
   [jdk]="openjdk-17-jdk-headless"
@@ -18,11 +18,13 @@ declare -A groups=(
   [node]="nodejs npm"
   [browser]="chromium"
   [sshd]="openssh-server"
+  [postgres]="postgresql"
   [roots]="debootstrap"
   [namespaces]="iproute2 openssl procps libseccomp2"
   [lint]="clang-format-16 clang-tidy-16 shellcheck git"
   [fuzz]="clang-16 libclang-rt-16-dev"
   [package]="dpkg-dev file"
+  [image]="mmdebstrap umoci"
 )
 
 wanted=()

@@ -48,7 +48,7 @@ void apply(const ImportRequest& request, PastRun& run) {
 
 }  // namespace
 
-Imported import_runs(const ImportRequest& request, Services& services) {
+Imported import_runs(const ImportRequest& request, Services& services, SeenFiles* seen) {
   const History::Filing filing{request.job.has_value(), request.type.has_value(), !request.parameters.empty(),
                                request.input_mb.has_value()};
   const bool refiles = filing.job || filing.type || filing.parameters || filing.input;
@@ -70,6 +70,7 @@ Imported import_runs(const ImportRequest& request, Services& services) {
   };
 
   ReadOptions options = read_options(services, request.columns);
+  options.seen = seen;
   if (!request.job) options.filed = filed_in(history);
   options.are_known = [&](const std::vector<std::string>& identities) {
     if (refiles) return false;
@@ -98,6 +99,7 @@ Imported import_runs(const ImportRequest& request, Services& services) {
         unix_now() - committed_at > longest_uncommitted_s)
       commit();
   });
+  if (jobs.empty() && seen != nullptr) return result;
   if (jobs.empty()) nothing_could_be_read(result.skipped);
   commit();
   // After the logs, which a table may repeat.
@@ -106,6 +108,10 @@ Imported import_runs(const ImportRequest& request, Services& services) {
   result.already_known += rows.known;
   result.corrected = rows.corrected;
   result.jobs.assign(jobs.begin(), jobs.end());
+  if (seen == nullptr && (result.imported > 0 || result.corrected > 0 || refiles)) {
+    services.record_deed("imported", jobs.size() == 1 ? *jobs.begin() : counted(count_of(jobs), "job"),
+                         counted(result.imported, "new run"));
+  }
   return result;
 }
 
@@ -117,25 +123,35 @@ JobDetail describe_job(const DescribeJobRequest& request, Services& services) {
   return detail;
 }
 
-int edit_job(const EditJobRequest& request, const Store& store) {
+int edit_job(const EditJobRequest& request, Services& services) {
+  const Store& store = services.store();
   History history = store.history();
   const std::string job = known_job(store, request.name).name;
+  const auto recorded = [&](int runs, const std::string& what, const std::string& detail) {
+    services.record_deed(what, job, detail);
+    return runs;
+  };
   const auto rename = [&](const EditJobRequest::Rename& edit) {
     const Given<std::string>& name = edit.name;
     if (trim(*name).empty()) name.reject("the name is empty", "give a name");
     if (!history.runs(*name, 0).empty())
       name.reject(fmt::format("there is a job '{}' already", *name), "use --merge-into to join the two");
-    return history.move(job, *name);
+    return recorded(history.move(job, *name), "renamed", "to " + *name);
   };
   const auto merge = [&](const EditJobRequest::Merge& edit) {
-    return history.move(job, known_job(store, edit.into).name);
+    return recorded(history.move(job, known_job(store, edit.into).name), "merged", "into " + edit.into);
   };
-  const auto forget = [&](const EditJobRequest::Forget& /*edit*/) { return history.forget(job); };
+  const auto forget = [&](const EditJobRequest::Forget& /*edit*/) {
+    return recorded(history.forget(job), "forgot", "");
+  };
   return std::visit(Cases{rename, merge, forget}, request.edit);
 }
 
-void set_deadline(const SetDeadlineRequest& request, const Store& store) {
+void set_deadline(const SetDeadlineRequest& request, Services& services) {
+  const Store& store = services.store();
   store.history().keep_document(known_job(store, request.job).name, deadline_document, request.deadline);
+  services.record_deed("set the deadline of", request.job,
+                       request.deadline.empty() ? "none" : request.deadline);
 }
 
 std::string export_runs(const ExportRequest& request, Services& services) {

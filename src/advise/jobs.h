@@ -29,7 +29,9 @@ struct Imported {
   std::vector<Skipped> skipped;
 };
 
-[[nodiscard]] Imported import_runs(const ImportRequest& request, Services& services);
+/// With `seen`, only new files are read, and it is no error if there are none.
+[[nodiscard]] Imported import_runs(const ImportRequest& request, Services& services,
+                                   SeenFiles* seen = nullptr);
 
 struct ListJobsRequest {};
 
@@ -61,7 +63,7 @@ struct EditJobRequest {
 };
 
 /// Returns the number of runs concerned.
-[[nodiscard]] int edit_job(const EditJobRequest& request, const Store& store);
+[[nodiscard]] int edit_job(const EditJobRequest& request, Services& services);
 
 /// The kind of the document that holds a job's deadline, as its owner wrote it.
 inline const std::string deadline_document = "deadline";
@@ -71,7 +73,7 @@ struct SetDeadlineRequest {
   std::string deadline;  ///< Empty to forget it.
 };
 
-void set_deadline(const SetDeadlineRequest& request, const Store& store);
+void set_deadline(const SetDeadlineRequest& request, Services& services);
 
 struct ExportRequest {
   std::optional<std::string> name;  ///< Else all jobs.

@@ -123,13 +123,13 @@ std::optional<Step> command_step(const std::string& job, const Store& store, dou
 
 void learn_command(const std::string& job, const std::string& run_id, UnixTime started_at, Seconds time,
                    const Store& store) {
-  store.history().add({{.job = job,
-                        .identity = identity_of(run_id, job, started_at),
-                        .source = std::string{PastRun::source_of_own_runs} + run_id,
-                        .started_at = started_at,
-                        .instance_type = command_type,
-                        .nodes = 1,
-                        .runtime = time}});
+  store.history().add_own({.job = job,
+                           .identity = identity_of(run_id, job, started_at),
+                           .source = std::string{PastRun::source_of_own_runs} + run_id,
+                           .started_at = started_at,
+                           .instance_type = command_type,
+                           .nodes = 1,
+                           .runtime = time});
 }
 
 Step rented_step(const PlannedJob& job, const Market& market, RunSpec usual, const std::string& engine) {

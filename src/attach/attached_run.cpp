@@ -6,6 +6,7 @@
 
 #include "advise/train.h"
 #include "attach/turn.h"
+#include "core/store_errors.h"
 #include "core/text.h"
 #include "run/runs.h"
 #include "session/learning.h"
@@ -62,7 +63,7 @@ AttachedRun::AttachedRun(const AttachTerms& terms, AttachedJob job, RunRecord re
     : terms_(terms),
       job_(std::move(job)),
       session_(services, user, std::move(record)),
-      webhook_(terms.webhook, services.reporter()),
+      webhook_(terms.webhook, services),
       drivers_(session_.record().started_at, std::move(verdict)) {
   session_.begin({.cost = session_.record().cost});
 }
@@ -70,6 +71,7 @@ AttachedRun::AttachedRun(const AttachTerms& terms, AttachedJob job, RunRecord re
 std::optional<JobEnding> AttachedRun::await_a_driver(Seconds poll) {
   Alarms alarms{session_.logbook(), alarm_options()};
   for (Clock& clock = session_.clock(); !clock.interrupted(); clock.sleep(poll)) {
+    session_.lease().confirm();
     const DriverSight sight = drivers_.look();
     if (sight.drivers > 0) return std::nullopt;
     if (sight.ending) return sight.ending;
@@ -247,7 +249,12 @@ AttachedResult AttachedRun::conclude(const JobEnding& ending, RawEnding seen) {
   } catch (const std::exception& error) {
     job.flaw = error.what();
   }
-  session_.end(state_after(ending.outcome), result.report.usage);
+  try {
+    session_.end(state_after(ending.outcome), result.report.usage);
+  } catch (const LeaseLost& lost) {
+    session_.services().reporter().warn(lost.what());
+    return result;
+  }
   seen.error = ending.failure;
   seen.exit_status = ending.exit_status;
   result.report.why = keep_ending(record, seen, session_.services());

@@ -51,6 +51,7 @@ class AttachedRun {
               const Services& services, Operator user);
 
   [[nodiscard]] ReportedJob& drivers() { return drivers_; }
+  [[nodiscard]] RunLease& lease() { return session_.lease(); }
 
   /// Until there is a verdict, or the user interrupts. It looks every `poll`.
   [[nodiscard]] JobEnding steer_to_the_end(Seconds poll);

@@ -7,7 +7,6 @@
 
 #include "attach/served_run.h"
 #include "core/clock.h"
-#include "io/secrets.h"
 #include "run/runs.h"
 
 namespace pacer {
@@ -18,6 +17,8 @@ constexpr size_t run_id_length = 12;
 constexpr Seconds longest_wait_for_a_first_size{7};
 constexpr Seconds longest_wait_for_an_estimate{3};
 constexpr Seconds tidying_period{10};
+/// For a database that restarts.
+constexpr Seconds patience_of_a_drivers_call{5};
 constexpr Seconds reviewing_period{1};
 
 /// A few drivers can be asked to call more often, which shortens the way from an event to its answer.
@@ -27,19 +28,27 @@ constexpr size_t few_drivers = 20;
 void close_abandoned_runs(Services& services) {
   RunLog log = services.store().run_log();
   for (const RunRecord& listed : log.unfinished()) {
-    if (!is_attached(listed) || !RunLock::is_free(services.home(), listed.id)) continue;
-    if (Seconds{unix_now() - listed.started_at} - listed.elapsed < patience_with_a_driver) continue;
-    const RunLock lock{services.home(), listed.id};
+    const Seconds silence = Seconds{unix_now() - listed.started_at} - listed.elapsed;
+    if (!is_attached(listed) || silence < patience_with_a_driver || !RunLease::is_free(services, listed.id))
+      continue;
+    const RunLease lease{services, listed.id};
     std::optional<RunRecord> record = log.find(listed.id);
-    if (!lock.held() || !record || record->state != RunState::Running) continue;
+    if (!lease.held() || !record || record->state != RunState::Running) continue;
     record->state = RunState::Interrupted;
     log.save(*record);
-    std::error_code absent;
-    std::filesystem::remove(Spool::path_of(services.home(), record->id), absent);
+    remove_spool_file(services.home(), record->id);
   }
 }
 
 }  // namespace
+
+std::string run_id_of(const std::string& proof) { return proof.substr(0, run_id_length); }
+
+DriverAnswer last_answer(const std::string& proof, const DriverReport& report) {
+  const std::string_view events = report.events;
+  const long count = std::ranges::count(events, '\n') + (events.empty() || events.ends_with('\n') ? 0 : 1);
+  return {.next = report.status.first + count, .run = run_id_of(proof)};
+}
 
 class DriverDesk::Runs {
  public:
@@ -60,15 +69,21 @@ class DriverDesk::Runs {
     }
   }
 
-  DriverAnswer answer(const DriverReport& report, const ReadJob& read_job) {
-    const UnixTime now = unix_now();
-    const std::string proof = fingerprint_of(report.driver);
-    const auto [seat, is_among_few] = seat_of(proof);
+  DriverAnswer answer(const DriverReport& report, const DriverCall& call) {
+    const UnixTime now = call.came_at;
+    const auto [seat, is_among_few] = seat_of(call.proof);
     {
       const std::scoped_lock lock{seat->opening};
-      if (!seat->run) seat->run = open(proof, report.status, read_job);
+      if (seat->run)
+        seat->run->compare_with(report.status.term);
+      else
+        seat->run = open(report.status, call);
     }
-    if (!seat->run) return last_answer_again(proof, report);
+    // The driver may not have got the answer to its last call.
+    if (!seat->run && report.status.ended) return last_answer(call.proof, report);
+    if (!seat->run) throw ReportRefused(ReportRefused::Why::Gone, {.cause = "the run is over"});
+    if (seat->run->is_lost())
+      throw ReportRefused(ReportRefused::Why::Busy, {.cause = "another server has taken this job over"});
 
     Mailbox& mailbox = seat->run->mailbox();
     mailbox.receive(report, now);
@@ -79,6 +94,7 @@ class DriverDesk::Runs {
       mailbox.await_closing(longest_wait_for_an_estimate);
     DriverAnswer answer = mailbox.answer(report.status.heard);
     if (is_among_few) answer.pause /= 2;
+    answer.term = seat->run->term();
     return answer;
   }
 
@@ -97,8 +113,14 @@ class DriverDesk::Runs {
     std::unique_ptr<ServedRun> run;  ///< Never changes once it is set.
   };
 
+  static bool is_vacated(Seat& seat) {
+    const std::unique_lock opened{seat.opening, std::try_to_lock};
+    return opened && seat.run && seat.run->is_over() && seat.run->is_lost();
+  }
+
   std::pair<std::shared_ptr<Seat>, bool> seat_of(const std::string& proof) {
     const std::scoped_lock lock{mutex_};
+    if (seats_.contains(proof) && is_vacated(*seats_.at(proof))) seats_.erase(proof);
     if (!seats_.contains(proof)) {
       clear_seats();
       if (seats_.size() >= most_drivers) {
@@ -122,36 +144,41 @@ class DriverDesk::Runs {
   }
 
   /// Null if the run is over.
-  std::unique_ptr<ServedRun> open(const std::string& proof, const DriverStatus& status,
-                                  const ReadJob& read_job) {
-    const std::string id = proof.substr(0, run_id_length);
-    Services services = services_.for_another_thread(services_.reporter());
+  std::unique_ptr<ServedRun> open(const DriverStatus& status, const DriverCall& call) {
+    const std::string id = run_id_of(call.proof);
+    Services services = services_.for_another_thread(services_.reporter(), patience_of_a_drivers_call);
+    services.act_as(call.caller);
+    RunLease::defer_to_its_holder(services, id, call.is_gone);
     std::optional<RunRecord> record = services.store().run_log().find(id);
-    const bool is_known = record && record->handover == attached_handover(proof);
+    const bool is_known = record && record->handover == attached_handover(call.proof);
     if (is_known && record->state != RunState::Running) return nullptr;
     if (!is_known && (record || status.first > 0))
       throw ReportRefused(ReportRefused::Why::Gone, {.cause = "this pacer does not know how the job began"});
-    if (is_known && !RunLock::is_free(services.home(), id))
-      throw ReportRefused(ReportRefused::Why::Busy, {.cause = "another pacer still steers this job"});
 
-    const UnixTime submitted = is_known ? record->started_at : unix_now() - (status.now - status.submitted);
-    AttachedJob job = read_job(submitted);
-    pipelines_.seat(job, id, submitted);
-    if (is_known) {
-      job.deadline = record->deadline;
-      services.reporter().note(fmt::format("taking over run {} of '{}'", id, record->job));
-    } else {
-      record = attached_record(id, terms_, job, submitted, proof);
+    const UnixTime submitted = is_known ? record->started_at : call.came_at - (status.now - status.submitted);
+    AttachedJob job = call.read_job(submitted);
+    try {
+      if (is_known && !RunLease::is_free(services, id)) throw RunIsHeld(Problem{});
+      pipelines_.seat(job, id, submitted, call.is_gone);
+      if (is_known) {
+        job.deadline = record->deadline;
+        services.reporter().note(fmt::format("taking over run {} of '{}'", id, record->job));
+      } else {
+        record = attached_record(id, terms_, job, submitted, call.proof);
+      }
+      return std::make_unique<ServedRun>(terms_within(call.ceiling), std::move(job), *record, status,
+                                         services);
+    } catch (const RunIsHeld&) {
+      RunLease::defer_to_its_holder(services, id, call.is_gone);
+      throw ReportRefused(ReportRefused::Why::Busy, {.cause = "another pacer still steers this job"});
     }
-    return std::make_unique<ServedRun>(terms_, std::move(job), *record, status, services);
   }
 
-  /// The driver may not have got the answer to its last call.
-  static DriverAnswer last_answer_again(const std::string& proof, const DriverReport& report) {
-    if (!report.status.ended) throw ReportRefused(ReportRefused::Why::Gone, {.cause = "the run is over"});
-    const std::string_view events = report.events;
-    const long count = std::ranges::count(events, '\n') + (events.empty() || events.ends_with('\n') ? 0 : 1);
-    return {.next = report.status.first + count, .run = proof.substr(0, run_id_length)};
+  [[nodiscard]] AttachTerms terms_within(const Ceiling& ceiling) const {
+    AttachTerms terms = terms_;
+    terms.ceiling_nodes = ceiling.nodes;
+    if (ceiling.cost) terms.budget = std::min(*ceiling.cost, terms.budget.value_or(*ceiling.cost));
+    return terms;
   }
 
   void keep_tidy(const std::stop_token& stop) {
@@ -199,8 +226,8 @@ DriverDesk::DriverDesk(AttachTerms terms, const Services& services)
 
 DriverDesk::~DriverDesk() = default;
 
-DriverAnswer DriverDesk::answer(const DriverReport& report, const ReadJob& read_job) {
-  return runs_->answer(report, read_job);
+DriverAnswer DriverDesk::answer(const DriverReport& report, const DriverCall& call) {
+  return runs_->answer(report, call);
 }
 
 PipelineDesk& DriverDesk::pipelines() { return runs_->pipelines(); }

@@ -71,8 +71,7 @@ void Mailbox::receive(const DriverReport& report, UnixTime now) {
   const size_t start = delivery_.events.size();
   delivery_.events += fresh;
   if (!fresh.empty() && !fresh.ends_with('\n')) delivery_.events += '\n';
-  if (spool_ && count > 0)
-    delivery_.is_spooled = spool_->append(std::string_view{delivery_.events}.substr(start));
+  if (spool_) delivery_.is_spooled = spool_->append(std::string_view{delivery_.events}.substr(start), count);
   next_ += count;
   all_bytes_ += fresh.size();
 
@@ -97,7 +96,10 @@ void Mailbox::await_closing(Seconds patience) {
 DriverAnswer Mailbox::answer(int notices_heard) const {
   const std::scoped_lock lock{mutex_};
   const DriverStatus& status = delivery_.status;
-  DriverAnswer answer{.next = next_, .run = run_, .steer = !status.only_watches && status.dropped == 0};
+  // A driver that has ended must not be kept waiting.
+  const long owed = spool_ && !status.ended ? spool_->events_owed() : 0;
+  DriverAnswer answer{
+      .next = next_ - owed, .run = run_, .steer = !status.only_watches && status.dropped == 0};
   if (order_ && !status.only_watches) answer.safe_executors = order_->safe_total;
   if (order_ && answer.steer) {
     answer.executors = order_->total;

@@ -42,10 +42,11 @@ std::optional<RunState> verdict_of(pipeline::Board& board) {
 }  // namespace
 
 std::shared_ptr<pipeline::Board> PipelineDesk::open(const std::string& id, const PipelinePlace& place,
-                                                    UnixTime now, UnixTime deadline) {
+                                                    UnixTime now, UnixTime deadline, const IsGone& is_gone) {
   if (boards_.size() >= most_pipelines)
     throw ServiceError({.cause = fmt::format("this server already follows {} pipelines", most_pipelines)});
   Services services = services_.for_another_thread(services_.reporter());
+  RunLease::defer_to_its_holder(services, id, is_gone);
   const RunLog log = services.store().run_log();
   RunRecord record = log.find(id).value_or(pipeline::pipeline_record(id, place.name, now, deadline));
   record.target = attached_target;
@@ -61,24 +62,33 @@ std::shared_ptr<pipeline::Board> PipelineDesk::open(const std::string& id, const
   };
   for (int step = 0; step < workflow.graph.size(); ++step)
     workflow.steps.push_back(make_step(step, 1, services));
-  return std::make_shared<pipeline::Board>(std::move(record), std::move(progress), std::move(workflow),
-                                           make_step, terms_.webhook, services, Operator{*this, *this});
+  try {
+    return std::make_shared<pipeline::Board>(std::move(record), std::move(progress), std::move(workflow),
+                                             make_step, terms_.webhook, services, Operator{*this, *this});
+  } catch (const RunIsHeld&) {
+    // Two of its jobs have reported to two servers at once.
+    RunLease::defer_to_its_holder(services, id, is_gone);
+    throw;
+  }
 }
 
-std::shared_ptr<pipeline::Board> PipelineDesk::board_for(const AttachedJob& job, UnixTime submitted) {
+std::shared_ptr<pipeline::Board> PipelineDesk::board_for(const AttachedJob& job, UnixTime submitted,
+                                                         const IsGone& is_gone) {
   const PipelinePlace place = job.place.value_or(PipelinePlace{});
   (void)step_named(job.name.value_or(""), place.graph);
   const std::string id = id_of(place);
   const UnixTime deadline = submitted + job.deadline.count();
   const std::scoped_lock lock{mutex_};
-  if (!boards_.contains(id)) boards_.emplace(id, open(id, place, submitted, deadline));
+  if (boards_.contains(id) && boards_.at(id)->is_lost()) boards_.erase(id);
+  if (!boards_.contains(id)) boards_.emplace(id, open(id, place, submitted, deadline, is_gone));
   if (place.deadline_names_its_day) boards_.at(id)->move_the_deadline(deadline);
   return boards_.at(id);
 }
 
-void PipelineDesk::seat(AttachedJob& job, const std::string& run_id, UnixTime submitted) {
+void PipelineDesk::seat(AttachedJob& job, const std::string& run_id, UnixTime submitted,
+                        const IsGone& is_gone) {
   if (!job.place) return;
-  const std::shared_ptr<pipeline::Board> board = board_for(job, submitted);
+  const std::shared_ptr<pipeline::Board> board = board_for(job, submitted, is_gone);
   const int step = step_named(job.name.value_or(""), board->graph());
   pipeline::Grant grant = board->join(step, run_id);
   job.deadline = Seconds{grant.latest - submitted};
@@ -94,9 +104,9 @@ void PipelineDesk::seat(AttachedJob& job, const std::string& run_id, UnixTime su
   };
 }
 
-std::string PipelineDesk::take_news(const AttachedJob& job, StepNews news) {
+std::string PipelineDesk::take_news(const AttachedJob& job, StepNews news, const IsGone& is_gone) {
   const UnixTime now = unix_now();
-  const std::shared_ptr<pipeline::Board> board = board_for(job, now);
+  const std::shared_ptr<pipeline::Board> board = board_for(job, now, is_gone);
   const int step = step_named(job.name.value_or(""), board->graph());
   const pipeline::StepProgress before = board->progress().steps[step];
   std::string id = board->record().id;
@@ -122,8 +132,9 @@ void PipelineDesk::review() {
     if (const auto board = weak.lock()) board->review();
   }
   lock.lock();
-  // One that a job still holds must stay, since it has the run's lock.
+  // One that a job still holds must stay, since it has the run's lease.
   std::erase_if(boards_, [](const auto& entry) {
+    if (entry.second->is_lost()) return true;
     const std::optional<RunState> verdict =
         entry.second.use_count() == 1 ? verdict_of(*entry.second) : std::nullopt;
     if (verdict) entry.second->conclude(*verdict);

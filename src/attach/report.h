@@ -34,6 +34,7 @@ struct DriverStatus {
 
   long dropped = 0;
   int heard = 0;
+  long term = 0;  ///< Of the last answer.
   std::string ui;
   bool has_more = false;  ///< Further events are waiting to be sent.
   bool ended = false;
@@ -59,6 +60,7 @@ struct DriverAnswer {
   std::optional<int> safe_executors;
   std::vector<Notice> notices;
   Seconds pause{1};
+  std::optional<long> term;  ///< Of the lease under which it is given.
 };
 
 /// A report is not taken, though it is well formed.

@@ -30,20 +30,22 @@ std::optional<JobEnding> verdict_of_driver(const ReportedJob& job, UnixTime orig
 
 }  // namespace
 
-ServedRun::ServedRun(const AttachTerms& terms, AttachedJob job, const RunRecord& record,
-                     const DriverStatus& status, const Services& services)
-    : tariff_(terms.tariff),
+ServedRun::ServedRun(AttachTerms terms, AttachedJob job, const RunRecord& record, const DriverStatus& status,
+                     Services& services)
+    : terms_(std::move(terms)),
       server_log_(services.reporter()),
       label_(fmt::format("{} ({}): ", record.job, record.id)),
-      spool_path_(Spool::path_of(services.home(), record.id)) {
+      home_(services.home()),
+      leases_(services.leases()) {
   const auto verdict = [origin = record.started_at](const ReportedJob& reported) {
     return verdict_of_driver(reported, origin);
   };
-  // The run's lock comes first: only its holder may touch the spool.
-  run_ = std::make_unique<AttachedRun>(terms, std::move(job), record, verdict,
+  // The run's lease comes first: only its holder may touch the spool.
+  run_ = std::make_unique<AttachedRun>(terms_, std::move(job), record, verdict,
                                        services.for_another_thread(*this), Operator{*this, *this});
-  auto spool = std::make_unique<Spool>(spool_path_);
-  const std::unique_ptr<Stream> earlier = spool->events_found() > 0 ? open_file(spool_path_) : nullptr;
+  term_ = run_->lease().term();
+  std::unique_ptr<Spool> spool = open_spool(services, record.id);
+  const std::unique_ptr<Stream> earlier = spool->take_found();
   mailbox_ = std::make_shared<Mailbox>(record.id, status, std::move(spool), Mailbox::Limits{});
   run_->drivers().add_driver(mailbox_, earlier.get());
   thread_ = std::jthread{[this] { work(); }};
@@ -51,16 +53,19 @@ ServedRun::ServedRun(const AttachTerms& terms, AttachedJob job, const RunRecord&
 
 ServedRun::~ServedRun() { leave(); }
 
+void ServedRun::compare_with(Leases::Term drivers_term) {
+  if (term_ && drivers_term > *term_) leases_->give_up(*term_);
+}
+
 void ServedRun::end(const JobEnding& ending) {
   const ClusterReport report = run_->conclude(ending).report;
   const JobReport& job = report.jobs.front();
   const std::string verdict = job.on_time() ? "finished on time" : "finished late";
   note(fmt::format("{}: {} of {}, for {}", ending.outcome == Outcome::Succeeded ? verdict : ending.failure,
                    format_duration(job.ended), format_duration(job.deadline),
-                   format_cost(report.usage.cost, tariff_.unit)));
+                   format_cost(report.usage.cost, terms_.tariff.unit)));
   if (!report.why.empty()) note(report.why);
-  std::error_code absent;
-  std::filesystem::remove(spool_path_, absent);
+  remove_spool_file(home_, report.run_id);
 }
 
 void ServedRun::work() {
@@ -71,7 +76,11 @@ void ServedRun::work() {
     ending = {Outcome::Unfinished, std::string{"pacer let go of it: "} + error.what(),
               last_step_.value_or(Seconds{})};
   }
-  if (!is_leaving_ || ending.outcome != Outcome::Unfinished) {
+  if (is_lost()) {
+    was_lost_ = true;
+    server_log_.warn(label_ + "another server has taken it over");
+    mailbox_->close({ReportRefused::Why::Busy, {.cause = "another server has taken this job over"}});
+  } else if (!is_leaving_ || ending.outcome != Outcome::Unfinished) {
     try {
       end(ending);
     } catch (const std::exception& error) {

@@ -15,13 +15,18 @@ inline constexpr Seconds patience_with_a_driver{300};
 class ServedRun : private Reporter, private RunDisplay, private Interruption {
  public:
   /// Starts its thread. Throws if the run cannot be stored.
-  ServedRun(const AttachTerms& terms, AttachedJob job, const RunRecord& record, const DriverStatus& status,
-            const Services& services);
+  ServedRun(AttachTerms terms, AttachedJob job, const RunRecord& record, const DriverStatus& status,
+            Services& services);
   /// A run that is not over stays in the store as running.
   ~ServedRun() override;
 
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
   [[nodiscard]] bool is_over() const { return is_over_; }
+  [[nodiscard]] std::optional<Leases::Term> term() const { return term_; }
+  /// Another server has taken it over.
+  [[nodiscard]] bool is_lost() const { return was_lost_ || (term_ && leases_->is_lost(*term_)); }
+  /// A driver that has had an answer under a later term proves that, also while the database is away.
+  void compare_with(Leases::Term drivers_term);
   [[nodiscard]] Seconds longest_delay() const { return Seconds{longest_delay_s_}; }
 
   /// Does not wait.
@@ -40,14 +45,17 @@ class ServedRun : private Reporter, private RunDisplay, private Interruption {
   [[nodiscard]] bool has_come() const override;
   void forget() override {}
 
-  const Tariff tariff_;
+  const AttachTerms terms_;
   Reporter& server_log_;
   const std::string label_;
-  const std::filesystem::path spool_path_;
+  const std::filesystem::path home_;
+  Leases* leases_;
+  std::optional<Leases::Term> term_;
   std::shared_ptr<Mailbox> mailbox_;
   std::unique_ptr<AttachedRun> run_;
   std::atomic<bool> is_leaving_ = false;
   std::atomic<bool> is_over_ = false;
+  std::atomic<bool> was_lost_ = false;
   std::atomic<double> longest_delay_s_ = 0;
   std::optional<Seconds> last_step_;
   std::jthread thread_;

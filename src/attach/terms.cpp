@@ -96,6 +96,7 @@ SizeLimits limits_for(const AttachTerms& terms, const KnownJob& job, const Drive
   const int most_steered = most_executors_of({.slots_per_node = slots_for(job, driver)});
   const int least_of_spark = std::clamp(driver.min_executors.value_or(1), 1, most_steered);
   int most = terms.max_nodes.value_or(driver.max_executors.value_or(usual));
+  most = std::min(most, terms.ceiling_nodes.value_or(most));
   most = std::max(least_of_spark, std::min({most, driver.max_executors.value_or(most), most_steered}));
   return {std::clamp(terms.min_nodes.value_or(1), least_of_spark, most), most};
 }

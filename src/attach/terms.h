@@ -10,6 +10,7 @@
 #include "control/registry.h"
 #include "plan/pipeline/workflow.h"
 #include "run/runs.h"
+#include "session/webhook_terms.h"
 
 namespace pacer {
 
@@ -21,9 +22,10 @@ struct AttachTerms {
   std::optional<int> start_nodes;
   std::optional<int> min_nodes;
   std::optional<int> max_nodes;
+  std::optional<int> ceiling_nodes;  ///< Unlike `max_nodes`, it never raises the usual limit.
   std::optional<double> budget;
   std::optional<Seconds> arrival;  ///< From asking for an executor to having it; else as in past runs.
-  std::string webhook;
+  WebhookTerms webhook;
   bool estimates_fixed_sizes = false;  ///< Afterwards, for a report.
 };
 

@@ -2,11 +2,13 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/catching_up.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/process.h"
 #include "core/clock.h"
 #include "core/errors.h"
+#include "core/failure_text.h"
 
 namespace pacer {
 namespace {
@@ -88,7 +90,9 @@ ExitStatus carry_out_line(const CommandKind& kind, const CommandLine& line, cons
   terminal.configure(parsed.output.json, parsed.output.verbose);
   for (const Deadline& deadline : parsed.deadlines) terminal.note(deadline.in_words());
   Signals signals;
-  Services services{home_in(environment), environment, terminal};
+  const auto place = std::make_shared<StorePlace>(home_in(environment), parsed.store);
+  const CatchingUp catching_up{*place, terminal, std::holds_alternative<ServeRequest>(parsed.request)};
+  Services services{place, environment, terminal, actor_in(environment)};
   Console console{parsed.output, terminal, signals, services};
   const ExitStatus status =
       std::visit([&](const auto& request) { return answer(request, console); }, parsed.request);
@@ -137,7 +141,7 @@ int run_cli(std::vector<std::string> words) {
     line.arguments.insert(line.arguments.end(), job_command.begin(), job_command.end());
     return carry_out_line(*kind, line, environment, terminal);
   } catch (const CLI::ParseError& error) {
-    return complain(terminal, usage_problem(error.what(), kind), BadInput);
+    return complain(terminal, usage_problem(masked(error.what()), kind), BadInput);
   } catch (const InputError& error) {
     return complain(terminal, error.problem(), BadInput);
   } catch (const Error& error) {

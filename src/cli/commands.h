@@ -49,6 +49,12 @@ ExitStatus answer(const HoldBacktestRequest& request, Console& console);
 ExitStatus answer(const IdentifyRequest& request, Console& console);
 ExitStatus answer(const ServeRequest& request, Console& console);
 ExitStatus answer(const ReportRequest& request, Console& console);
+ExitStatus answer(const ListTokensRequest& request, Console& console);
+ExitStatus answer(const MakeTokenRequest& request, Console& console);
+ExitStatus answer(const RevokeTokenRequest& request, Console& console);
+ExitStatus answer(const ListDeedsRequest& request, Console& console);
+ExitStatus answer(const SetAlertsRequest& request, Console& console);
+ExitStatus answer(const MigrateRequest& request, Console& console);
 ExitStatus answer(const DoctorRequest& request, Console& console);
 ExitStatus answer(const ManualRequest& request, Console& console);
 

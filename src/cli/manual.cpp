@@ -36,7 +36,8 @@ std::string man_page() {
       page += ".TP\n.B " + roff(fmt::format("--{} {}", option.name, option.placeholder)) + roff(option.help);
   }
   return page +
-         ".SH ENVIRONMENT\nPACER_HOME is the store's folder, PACER_TOKEN the dashboard's token, "
+         ".SH ENVIRONMENT\nPACER_HOME is the store's folder, PACER_STORE the URL of a shared store,  "
+         "PACER_TOKEN the dashboard's token, "
          "PACER_PLUGIN_TOKEN one that only lets Spark drivers report, and PACER_WEBHOOK where events go.\n"
          "SPARK_HOME and HADOOP_HOME name the engines.\n"
          ".SH EXIT STATUS\n0 done; 1 the job or a service failed; 2 bad usage or input; 3 no plan meets the "

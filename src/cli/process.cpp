@@ -1,7 +1,9 @@
 #include "cli/process.h"
 
+#include <pwd.h>
 #include <semaphore.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <array>
@@ -60,6 +62,15 @@ Environment process_environment() {
       environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return environment;
+}
+
+Actor actor_in(const Environment& environment) {
+  if (std::string served = environment.variable("PACER_STARTED_BY"); !served.empty())
+    return {std::move(served), true};
+  const passwd* user = getpwuid(geteuid());
+  utsname computer{};
+  uname(&computer);
+  return {(user != nullptr ? user->pw_name : std::to_string(geteuid())) + "@" + computer.nodename};
 }
 
 void tidy_up_at_signals() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "advise/services.h"
 #include "core/environment.h"
 #include "session/operator.h"
 
@@ -7,6 +8,9 @@ namespace pacer {
 
 /// The variables and the working folder that this process has now.
 [[nodiscard]] Environment process_environment();
+
+/// As `user@computer`, unless a server has started this process for somebody.
+[[nodiscard]] Actor actor_in(const Environment& environment);
 
 /// From now on, a signal that ends pacer outright first removes its scratch folders. Call it once.
 void tidy_up_at_signals();

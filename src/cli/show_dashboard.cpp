@@ -5,36 +5,10 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/process.h"
 #include "io/files.h"
-#include "server/api.h"
-#include "server/http_server.h"
 #include "view/page.h"
 
 namespace pacer {
-
-ExitStatus answer(const ServeRequest& request, Console& console) {
-  const std::string& given = request.token;
-  const std::string token = given.empty() ? random_id(32) : given;
-  (void)console.services.store();  // A store that cannot be opened is said at once.
-  console.interruption.expect();
-  allow_all_open_files();
-  HttpServer server{request.listening};
-  std::optional<HookDaemon> hook;
-  if (request.hook) hook.emplace(*request.hook, console.services, console.user());
-  Api api{request, console.services, token, hook ? &*hook : nullptr};
-  const std::string url = fmt::format("{}/{}", server.url(), given.empty() ? "#token=" + token : "");
-  if (console.output.json)
-    print_json({{"url", url}, {"port", server.port()}});
-  else
-    print_line(
-        fmt::format("The dashboard is at {}{}", url, given.empty() ? "" : " and asks for $PACER_TOKEN."));
-  std::fflush(stdout);
-  server.run({.admit = [&](const HttpRequest& call) { return api.admit(call); },
-              .handle = [&](const HttpRequest& call) { return api.handle(call); }},
-             [&] { return console.interruption.has_come(); });
-  return Done;
-}
 
 ExitStatus answer(const ReportRequest& request, Console& console) {
   RunDetail run = describe_run(request.run_id, console.services);

@@ -223,7 +223,7 @@ ExitStatus answer(const DescribeJobRequest& request, Console& console) {
 }
 
 ExitStatus answer(const EditJobRequest& request, Console& console) {
-  const int runs = edit_job(request, console.services.store());
+  const int runs = edit_job(request, console.services);
   const char* verb = is<EditJobRequest::Forget>(request.edit) ? "Forgot" : "Moved";
   if (console.output.json)
     print_json({{"runs", runs}});
@@ -233,7 +233,7 @@ ExitStatus answer(const EditJobRequest& request, Console& console) {
 }
 
 ExitStatus answer(const SetDeadlineRequest& request, Console& console) {
-  set_deadline(request, console.services.store());
+  set_deadline(request, console.services);
   if (console.output.json)
     print_json({{"job", request.job}, {"deadline", or_null(request.deadline)}});
   else if (request.deadline.empty())

@@ -134,8 +134,8 @@ std::optional<ExitStatus> resume_if_a_pipeline(const ResumeRequest& request, Con
   if (conduct == nullptr)
     throw InputError({progress->key, "it is no pipeline any more", "put its after = [...] back"});
   conduct->pipeline.goes_on_with = record->id;
-  if (!request.webhook.empty()) conduct->pipeline.run.webhook = request.webhook;
-  Services there{console.services.home(), raw.environment, console.terminal};
+  if (!request.webhook.url.empty()) conduct->pipeline.run.webhook.url = request.webhook.url;
+  Services there = console.services.with_environment(raw.environment);
   Console moved{console.output, console.terminal, console.interruption, there};
   return answer(*conduct, moved);
 }

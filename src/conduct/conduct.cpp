@@ -40,13 +40,16 @@ class Conductor {
     for (int step = 0; step < board_.graph().size(); ++step) {
       if (left.steps[step].state == StepState::Running) spawn(step, std::nullopt);
     }
+    bool awaits_the_store = false;
     do {
       std::this_thread::sleep_for(conducting_poll);
       runners_.remove_if([](const std::future<void>& runner) {
         return runner.wait_for(Seconds{}) == std::future_status::ready;
       });
-      if (!board_.is_cancelled()) start_ready_steps();
-    } while (!runners_.empty());
+      const bool goes_on = !board_.is_cancelled() && !board_.is_lost();
+      awaits_the_store = goes_on && board_.is_store_away() && !board_.ready_steps().empty();
+      if (goes_on && !awaits_the_store) start_ready_steps();
+    } while (!runners_.empty() || awaits_the_store);
   }
 
  private:

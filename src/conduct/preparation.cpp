@@ -111,7 +111,7 @@ void go_on_if_unfinished(const RunPipelineRequest& request, PreparedPipeline& pr
       request.goes_on_with ? log.find(*request.goes_on_with) : log.latest_of_pipeline(request.file);
   if (!record || record->state == RunState::Succeeded) return;
   const Progress earlier = progress_of(record->id, log).value_or(Progress{});
-  const bool is_live = as_it_stands(*record, services.home()).state == RunState::Running;
+  const bool is_live = as_it_stands(*record, services).state == RunState::Running;
   if (!request.goes_on_with && (request.starts_afresh || !is_the_same_night(earlier, prepared.progress,
                                                                             request.deadline_is_a_moment))) {
     if (!is_live && !request.run.dry_run) give_up(*record, log);

@@ -66,7 +66,7 @@ StepEnding StepRunner::run_command(const Grant& grant) {
                    .run_id = run_id,
                    .share = grant.share};
   wrap.deadline = time_until(grant.latest, wrap.started_at);
-  wrap.terms.webhook.clear();
+  wrap.terms.webhook = {};
   wrap.terms.estimates_fixed_sizes = false;
   if (wrap.terms.max_nodes && grant.allotment.most_nodes > 0)
     wrap.terms.max_nodes = grant.allotment.most_nodes;

@@ -3,15 +3,28 @@
 #include <algorithm>
 
 #include "config/readers.h"
+#include "core/text.h"
 
 namespace pacer {
 namespace {
 
-/// Every command has --json.
+/// $PACER_STORE outranks pacer.toml, which may lie in any folder that a job is started from.
+StoreUrl read_store(Form& form, const RawRequest& raw) {
+  const Field option = form.option(
+      "store", "URL", "A shared store in PostgreSQL, or 'sqlite' for this computer's own ($PACER_STORE)");
+  StoreUrl store{std::string{trim(raw.environment.variable("PACER_STORE"))}, "$PACER_STORE"};
+  if (const auto given = option.trimmed(); given && (store.text.empty() || option.is_on_command_line()))
+    store = {*given, given.where};
+  if (lower(store.text) == "sqlite") store.text.clear();
+  return store;
+}
+
+/// Every command has --json and --store.
 ParsedCommand read_whole_command(const CommandKind& kind, Form& form, const RawRequest& raw) {
   const bool json = form.flag("json", "Print one JSON document").is_set();
   ParsedCommand parsed = kind.read(form, raw);
   parsed.output.json = json;
+  parsed.store = read_store(form, raw);
   return parsed;
 }
 
@@ -68,6 +81,9 @@ const std::vector<CommandKind>& command_kinds() {
       {"train", read_train, "Train a job's multi-view network"},
       {"serve", read_serve,
        "Steer the Spark and Hadoop jobs that report to it, and serve the dashboard and the API"},
+      {"tokens", read_tokens, "List the server's named tokens, or make or revoke one", "NAME", 0, 1},
+      {"actions", read_actions, "Show who started, cancelled or changed what", "SUBJECT", 0, 1},
+      {"migrate", read_migrate, "Copy this computer's store into PostgreSQL, for a team to share"},
       {"doctor", read_doctor, "Check the engines, targets, credentials and limits"},
       {"manual", read_manual, "Print the man page, or completions for bash or zsh", "FORM", 1, 1}};
   return kinds;

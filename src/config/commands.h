@@ -12,6 +12,7 @@
 #include "advise/jobs.h"
 #include "advise/plan.h"
 #include "advise/predict.h"
+#include "advise/team.h"
 #include "advise/train.h"
 #include "advise/why/why.h"
 #include "conduct/request.h"
@@ -19,11 +20,13 @@
 #include "config/form.h"
 #include "config/listening.h"
 #include "config/raw_request.h"
+#include "config/serving.h"
 #include "hold/hold.h"
 #include "hold/hook.h"
 #include "hold/identify.h"
 #include "run/cleanup.h"
 #include "run/doctor.h"
+#include "run/migration.h"
 #include "run/prepare.h"
 #include "run/registry.h"
 #include "run/resume.h"
@@ -41,16 +44,6 @@ struct ReportRequest {
   std::optional<std::string> file;
 };
 
-struct ServeRequest {
-  Listening listening{.port = 7227};
-  std::string token;         ///< Empty for a random one.
-  std::string plugin_token;  ///< Good only for the drivers' route. Empty for none.
-  std::optional<HookRequest> hook;
-  AttachTerms drivers;  ///< For those that report to it.
-  std::string webhook;  ///< For the runs that it starts.
-  RawRequest own;       ///< A request to the API takes what it leaves out from these options.
-};
-
 struct ConductRequest {
   pipeline::RunPipelineRequest pipeline;
   Listening listening;  ///< For the drivers of attached steps.
@@ -66,7 +59,9 @@ using AnyRequest =
                  EditJobRequest, ExportRequest, RegisterRequest, PredictRequest, PlanRequest, ReplayRequest,
                  FluidRequest, BacktestRequest, TrainRequest, HoldRequest, HoldBacktestRequest,
                  IdentifyRequest, ServeRequest, DoctorRequest, ManualRequest, SetDeadlineRequest,
-                 savings::SavingsRequest, savings::AdviseRequest, WhyRequest, ConductRequest>;
+                 savings::SavingsRequest, savings::AdviseRequest, WhyRequest, ConductRequest,
+                 ListTokensRequest, MakeTokenRequest, RevokeTokenRequest, ListDeedsRequest, SetAlertsRequest,
+                 MigrateRequest>;
 
 /// How a result is to be shown. No use case sees it.
 struct Output {
@@ -82,6 +77,7 @@ struct ParsedCommand {
   AnyRequest request;
   Output output;
   std::vector<Deadline> deadlines;  ///< As they were understood, to tell the user.
+  StoreUrl store;
 };
 
 using ReadCommand = ParsedCommand(Form& form, const RawRequest& raw);

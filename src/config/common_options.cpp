@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/text.h"
@@ -188,12 +189,41 @@ SearchRequest read_search(Form& form) {
   return search;
 }
 
-std::string read_webhook(Form& form, const RawRequest& raw) {
-  return form
-      .option("webhook", "URL",
-              "Post JSON there when a deadline is at risk and when a run ends ($PACER_WEBHOOK)")
-      .text()
-      .value_or(raw.environment.variable("PACER_WEBHOOK"));
+std::string read_http_url(const Field& field) {
+  const std::string url = without_end_slashes(field.trimmed().value_or(""));
+  const bool is_plain = url.find_first_of("@?#| \t\n") == std::string::npos;
+  if (field.is_given() &&
+      !(is_plain && (lower(url).starts_with("http://") || lower(url).starts_with("https://"))))
+    field.reject("it is not a plain http or https address", "write it like https://pacer.example:7227");
+  return url;
+}
+
+std::optional<std::vector<std::string>> read_alerts(const Field& field) {
+  std::optional<std::vector<std::string>> alerts = field.list();
+  const auto is_only = [&](const char* word) { return alerts == std::vector<std::string>{word}; };
+  if (!alerts || is_only("default")) return std::nullopt;
+  if (is_only("all")) return alert_names;
+  if (is_only("none") || alerts->empty()) return std::vector<std::string>{};
+  for (std::string& name : *alerts) {
+    std::ranges::replace(name, '_', '-');
+    std::ranges::replace(name, ' ', '-');
+    if (std::ranges::count(alert_names, name) == 0)
+      field.reject(fmt::format("'{}' is no event", name), "use all, none, or some of: " + join(alert_names));
+  }
+  return alerts;
+}
+
+WebhookTerms read_webhook(Form& form, const RawRequest& raw) {
+  const Field url = form.option(
+      "webhook", "URL", "Post JSON there when a deadline is at risk and when a run ends ($PACER_WEBHOOK)");
+  return {.url = url.text().value_or(raw.environment.variable("PACER_WEBHOOK")),
+          .alerts = read_alerts(
+              form.option("alert-on", "EVENTS", "Post only these, of: " + join(alert_names) + " (all)")),
+          .is_slack = form.option("webhook-format", "FORMAT", "json or slack (json)")
+                          .choice({"json", "slack"}, "format")
+                          .value_or("") == "slack",
+          .dashboard_url = read_http_url(form.option(
+              "dashboard-url", "URL", "Where people open the dashboard, for the links in alerts"))};
 }
 
 }  // namespace pacer

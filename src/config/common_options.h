@@ -6,6 +6,7 @@
 #include "advise/plan.h"
 #include "config/form.h"
 #include "config/raw_request.h"
+#include "session/webhook_terms.h"
 
 namespace pacer {
 
@@ -41,7 +42,11 @@ void read_modelling(Form& form, Modelling& modelling);
 [[nodiscard]] GoalRequest read_goal(Form& form, const std::string& budget_help);
 [[nodiscard]] SearchRequest read_search(Form& form);
 
-/// --webhook, else $PACER_WEBHOOK; empty if there is neither.
-[[nodiscard]] std::string read_webhook(Form& form, const RawRequest& raw);
+/// With no slash at its end; empty if it is not given.
+[[nodiscard]] std::string read_http_url(const Field& field);
+/// Names of alerts, `all` or `none`. Nothing if it is not given, or is `default`.
+[[nodiscard]] std::optional<std::vector<std::string>> read_alerts(const Field& field);
+/// --webhook, else $PACER_WEBHOOK, and what is posted there.
+[[nodiscard]] WebhookTerms read_webhook(Form& form, const RawRequest& raw);
 
 }  // namespace pacer

@@ -81,6 +81,17 @@ ParsedCommand read_jobs(Form& form, const RawRequest& raw) {
   const Field deadline = form.option(
       "deadline", "TIME", "Keep this as the job's deadline, for savings and advise; 'none' forgets it");
 
+  const Field alert_on = form.option(
+      "alert-on", "EVENTS", "Post only these events of the job to a webhook; 'default' forgets the choice");
+  const std::optional<std::vector<std::string>> alerts = read_alerts(alert_on);
+
+  if (alert_on.is_on_command_line()) {
+    if (raw.arguments.empty())
+      alert_on.reject("no job is named", "put its name first: pacer jobs NAME --alert-on late,failed");
+    if (deadline.is_on_command_line())
+      alert_on.reject("only one change can be made at a time", "give --deadline by itself");
+    return {SetAlertsRequest{first_argument(raw), alerts}};
+  }
   if (deadline.is_on_command_line()) return {deadline_request(deadline, raw)};
   if (adds || removes) return {registration_request(adds, target, raw)};
   if (raw.arguments.size() > 1)

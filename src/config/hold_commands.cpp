@@ -198,6 +198,7 @@ ParsedCommand read_serve(Form& form, const RawRequest& raw) {
   }
   read_listening(form, request.listening);
   request.webhook = read_webhook(form, raw);
+  read_team_options(form, request);
 
   const Field on =
       form.option("on", "TARGET", "Resize this YARN cluster for the jobs that Hadoop's hook announces");

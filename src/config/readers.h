@@ -14,6 +14,11 @@ ReadCommand read_savings, read_advise, read_why;
 ReadCommand read_run, read_resume, read_cancel, read_cleanup, read_runs_command, read_report, read_doctor;
 // hold_commands.cpp
 ReadCommand read_hold, read_identify, read_serve;
+// team_commands.cpp
+ReadCommand read_tokens, read_actions, read_migrate;
+
+/// The options of `serve` that are for a team.
+void read_team_options(Form& form, ServeRequest& request);
 
 /// Empty if there is none, as with a blank form.
 [[nodiscard]] inline std::string first_argument(const RawRequest& raw) {

@@ -30,13 +30,14 @@ MarketRequest read_run_market(Form& form) {
   return market;
 }
 
-/// A webhook's address is a secret, and the rest of what is left out was for that one start.
+/// The addresses of a webhook and of a store are secrets, and the rest of what is left out was for that one
+/// start.
 pipeline::Invoked invoked_by(const RawRequest& raw) {
   pipeline::Invoked invoked{raw.environment.working_folder, raw.targets.file};
   for (const auto& [name, setting] : raw.options.all()) {
     if (setting.where.starts_with("--")) invoked.options[name] = setting.words;
   }
-  for (const char* name : {"webhook", "run", "fresh", "json"}) invoked.options.erase(name);
+  for (const char* name : {"webhook", "store", "run", "fresh", "json"}) invoked.options.erase(name);
   return invoked;
 }
 

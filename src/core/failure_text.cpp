@@ -24,7 +24,7 @@ bool has_any_of(std::string_view text, std::initializer_list<std::string_view> s
 }
 
 bool names_a_secret(const std::string& name) {
-  static const std::regex pattern{secret_name + "|_key$|webhook", std::regex::icase};
+  static const std::regex pattern{secret_name + "|_key$|webhook|^pacer_store$", std::regex::icase};
   return name != "PWD" && name != "OLDPWD" && std::regex_search(name.substr(0, longest_shown_line), pattern);
 }
 

@@ -51,8 +51,7 @@ bool is_rolling_part(const std::string& name) {
 
 bool is_part(const fs::path& file) {
   std::error_code unreadable;
-  return (is_rolling_part(file.filename()) || is_databricks_part(file.filename())) &&
-         fs::is_regular_file(file, unreadable);
+  return is_name_of_a_part(file.filename()) && fs::is_regular_file(file, unreadable);
 }
 
 std::string head_of(const fs::path& file) {
@@ -131,7 +130,7 @@ void add_parts(const std::set<fs::path>& parts, const std::string& name, Discove
 
 class Walker {
  public:
-  explicit Walker(Discovery& found) : found_(found) {}
+  explicit Walker(Discovery& found, SeenFiles* seen = nullptr) : found_(found), seen_(seen) {}
 
   void visit(const fs::path& path, const std::string& name, int bundles) {
     try {
@@ -141,6 +140,8 @@ class Walker {
         throw InputError({.cause = "no such file or folder"});
       else if (!fs::is_regular_file(path))
         throw InputError({.cause = "not a regular file"});
+      else if (!is_new(path, name, bundles))
+        return;
       else if (is_archive(head_of(path)))
         bundle(path, name, bundles);
       else
@@ -153,6 +154,10 @@ class Walker {
   }
 
  private:
+  bool is_new(const fs::path& file, const std::string& name, int bundles) {
+    return seen_ == nullptr || bundles > 0 || seen_->is_new(name, fs::file_size(file));
+  }
+
   void bundle(const fs::path& path, const std::string& name, int bundles) {
     if (bundles == deepest_bundle)
       throw InputError({.cause = "bundles are nested deeper than the limit of 3"});
@@ -174,30 +179,38 @@ class Walker {
       if (contains(file, ".jhist")) jobs_with_history.insert(file.substr(0, file.find_first_of("-.")));
     }
     std::set<fs::path> parts;
+    bool has_a_new_part = false;
     for (const fs::path& entry : entries) {
       const std::string file = entry.filename();
       const bool is_job_conf =
           file.ends_with("_conf.xml") && jobs_with_history.contains(file.substr(0, file.size() - 9));
       if (is_companion(file) || is_job_conf) continue;
-      if (is_part(entry))
+      const std::string entry_name = fs::path{name} / file;
+      if (is_part(entry)) {
         parts.insert(entry);
-      else
-        visit(entry, (fs::path{name} / file).string(), bundles);
+        has_a_new_part = is_new(entry, entry_name, bundles) || has_a_new_part;
+      } else {
+        visit(entry, entry_name, bundles);
+      }
     }
-    add_parts(parts, name, found_);
+    if (has_a_new_part) add_parts(parts, name, found_);
   }
 
   Discovery& found_;
+  SeenFiles* seen_;
   std::set<fs::path> visited_;
 };
 
-void discover_at(const Environment& environment, const std::string& location, Discovery& found) {
-  Walker walker{found};
-  if (is_remote_folder(location) || is_hadoop_path(location)) {
+void discover_at(const Environment& environment, const std::string& location, Discovery& found,
+                 SeenFiles* seen) {
+  if (is_remote_folder(location)) {
     const fs::path& copy = found.unpacked.emplace_back().path();
-    const auto fetch_into = is_hadoop_path(location) ? copy_from_hadoop : download_folder;
-    const std::string name = fetch_into(environment, location, copy, found.skipped);
-    return walker.visit(copy, name, 0);
+    return Walker{found}.visit(copy, download_folder(environment, location, copy, found.skipped, seen), 0);
+  }
+  Walker walker{found, seen};
+  if (is_hadoop_path(location)) {
+    const fs::path& copy = found.unpacked.emplace_back().path();
+    return walker.visit(copy, copy_from_hadoop(environment, location, copy, found.skipped), 0);
   }
   if (!location.starts_with("http://") && !location.starts_with("https://"))
     return walker.visit(location, location, 0);
@@ -206,11 +219,14 @@ void discover_at(const Environment& environment, const std::string& location, Di
 
 }  // namespace
 
+bool is_name_of_a_part(const std::string& name) { return is_rolling_part(name) || is_databricks_part(name); }
+
 void discover_in(const fs::path& file, const std::string& name, Discovery& found) {
   Walker{found}.visit(file, name, 0);
 }
 
-Discovery discover(const Environment& environment, const std::vector<std::string>& locations) {
+Discovery discover(const Environment& environment, const std::vector<std::string>& locations,
+                   SeenFiles* seen) {
   Discovery found;
   // A shell's FOLDER/* names the parts of a log one by one.
   std::map<fs::path, std::set<fs::path>> parts;
@@ -218,7 +234,7 @@ Discovery discover(const Environment& environment, const std::vector<std::string
     if (is_part(path))
       parts[path.has_parent_path() ? path.parent_path() : "."].insert(path);
     else
-      discover_at(environment, path, found);
+      discover_at(environment, path, found, seen);
   }
   for (const auto& [folder, files] : parts) add_parts(files, folder, found);
   return found;

@@ -9,6 +9,7 @@
 
 #include "core/environment.h"
 #include "core/trace.h"
+#include "history/seen_files.h"
 #include "io/files.h"
 
 namespace pacer {
@@ -46,8 +47,12 @@ struct Discovery {
 };
 
 /// Walks each file, folder, zip or tar bundle (nested up to three deep), bucket, folder of HDFS, or URL of a
-/// Spark History Server or a JobHistory server.
-[[nodiscard]] Discovery discover(const Environment& environment, const std::vector<std::string>& locations);
+/// Spark History Server or a JobHistory server. With `seen`, it passes over the files that are not new.
+[[nodiscard]] Discovery discover(const Environment& environment, const std::vector<std::string>& locations,
+                                 SeenFiles* seen = nullptr);
+
+/// Of a log that is in several files, all in one folder.
+[[nodiscard]] bool is_name_of_a_part(const std::string& name);
 
 /// Adds what a file that was fetched holds, under the name that the user knows it by.
 void discover_in(const std::filesystem::path& file, const std::string& name, Discovery& found);

@@ -3,6 +3,7 @@
 #include <tbb/info.h>
 #include <tbb/parallel_pipeline.h>
 
+#include "core/abandon.h"
 #include "core/errors.h"
 #include "core/text.h"
 #include "history/mapreduce.h"
@@ -94,6 +95,7 @@ class RunReader {
 
  private:
   void step() {
+    stop_if_abandoned();
     if (options_.progress) options_.progress(++done_, total_);
   }
 
@@ -173,7 +175,7 @@ std::vector<PastRun> read_stream(std::unique_ptr<Stream> packed, const Source& s
 
 std::vector<Skipped> read_runs(const std::vector<std::string>& locations, const ReadOptions& options,
                                const std::function<void(std::vector<PastRun>)>& accept) {
-  return RunReader{options, accept}.read(discover(options.environment, locations));
+  return RunReader{options, accept}.read(discover(options.environment, locations, options.seen));
 }
 
 }  // namespace pacer

@@ -17,6 +17,7 @@ struct ReadOptions {
   std::function<void(size_t done, size_t total)> progress;
   Environment environment;  ///< Has the credentials and programs for remote locations.
   FiledJobs filed;
+  SeenFiles* seen = nullptr;
   /// Whether all of these runs are stored, so that a server need not be asked for them. May be empty.
   std::function<bool(const std::vector<std::string>& identities)> are_known;
 };

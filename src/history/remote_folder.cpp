@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
+#include "core/abandon.h"
 #include "core/errors.h"
 #include "core/text.h"
 #include "io/patience.h"
@@ -49,6 +51,19 @@ std::vector<RemoteFile> files_at(const RemotePlace& place) {
   return files;
 }
 
+/// A log in parts is read whole.
+void keep_only_news(std::vector<RemoteFile>& files, SeenFiles& seen) {
+  const auto log_of = [](const RemoteFile& file) {
+    const std::filesystem::path path{file.path};
+    return is_name_of_a_part(path.filename()) ? path.parent_path() : path;
+  };
+  std::set<std::filesystem::path> new_logs;
+  for (const RemoteFile& file : files) {
+    if (seen.is_new(file.path, file.bytes)) new_logs.insert(log_of(file));
+  }
+  std::erase_if(files, [&](const RemoteFile& file) { return !new_logs.contains(log_of(file)); });
+}
+
 }  // namespace
 
 bool is_remote_folder(const std::string& location) {
@@ -57,11 +72,14 @@ bool is_remote_folder(const std::string& location) {
 }
 
 std::string download_folder(const Environment& environment, const std::string& location,
-                            const std::filesystem::path& folder, std::vector<Skipped>& skipped) {
+                            const std::filesystem::path& folder, std::vector<Skipped>& skipped,
+                            SeenFiles* seen) {
   const RemotePlace place = place_of(environment, location);
-  const std::vector<RemoteFile> files = files_at(place);
+  std::vector<RemoteFile> files = files_at(place);
   if (files.empty()) skipped.push_back({location, "nothing is there"});
+  if (seen != nullptr) keep_only_news(files, *seen);
   for (const RemoteFile& file : files) {
+    stop_if_abandoned();
     const std::filesystem::path relative =
         std::filesystem::path{file.path}.relative_path().lexically_normal();
     try {
@@ -70,6 +88,7 @@ std::string download_folder(const Environment& environment, const std::string& l
       std::filesystem::create_directories((folder / relative).parent_path());
       persistently([&] { place.files->save(file.path, folder / relative); });
     } catch (const ServiceError& error) {
+      if (seen != nullptr) seen->forget(file.path, file.bytes);
       skipped.push_back({place.root + "/" + file.path, error.problem().cause, error.problem().remedy});
     } catch (const std::filesystem::filesystem_error& error) {
       skipped.push_back({place.root + "/" + file.path, error.code().message()});

@@ -40,9 +40,10 @@ class RemoteFiles {
 [[nodiscard]] bool is_remote_folder(const std::string& location);
 
 /// Copies what lies under `location` into `folder`, as if that were the root, and returns the root's own
-/// name. What cannot be had is added to `skipped`.
+/// name. What cannot be had is added to `skipped`. `seen` may be null.
 [[nodiscard]] std::string download_folder(const Environment& environment, const std::string& location,
-                                          const std::filesystem::path& folder, std::vector<Skipped>& skipped);
+                                          const std::filesystem::path& folder, std::vector<Skipped>& skipped,
+                                          SeenFiles* seen);
 
 /// As `bytes_at` counts them.
 [[nodiscard]] size_t remote_bytes_at(const Environment& environment, const std::string& location);

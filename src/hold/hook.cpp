@@ -92,7 +92,7 @@ class HookDaemon::Steering {
       : request_(request),
         interruption_(user.interruption),
         services_(services.for_another_thread(services.reporter())),
-        webhook_(request.webhook, services.reporter()),
+        webhook_(request.webhook, services),
         site_(site_for(request.target, Deployment::MapReduce, services.environment())),
         prices_(request.market.prices, services_.reporter()),
         market_(hook_market(request, prices_, services_)),

@@ -5,6 +5,7 @@
 
 #include "advise/fitting.h"
 #include "session/operator.h"
+#include "session/webhook_terms.h"
 #include "target/target.h"
 
 namespace pacer {
@@ -15,7 +16,7 @@ struct HookRequest {
   MarketRequest market;
   double confidence = Modelling{}.confidence;
   Seconds idle_step{300};  ///< A quarter of the nodes go for each such time with no job.
-  std::string webhook;
+  WebhookTerms webhook;
 };
 
 /// What the hook in Hadoop's client says of a job that it is about to submit.

@@ -33,7 +33,7 @@ JobEnding run_under_load(SharedSystem& system, const Policy& experiment, const s
       load.check();
     } catch (const ServiceError& error) {
       failure = error.problem();
-      replace_file(stop_file_of(session.services().home(), session.record().id), "");
+      session.lease().ask_to_stop();
     }
   };
   JobEnding ending = system.control(experiment, on_step, [state] { return state().done; });

@@ -1,6 +1,6 @@
 #include "hold/orphaned_runs.h"
 
-#include "session/run_lock.h"
+#include "session/run_lease.h"
 
 namespace pacer {
 
@@ -10,9 +10,9 @@ void close_orphaned_runs(const std::string& target, Services& services) {
     // A hold has no deadline, and `pacer run` leaves what it takes to resume.
     const bool is_hooked = record.deadline != Seconds{} && record.handover.empty();
     if (record.target != target || !is_hooked) continue;
-    const RunLock lock{services.home(), record.id};
+    const RunLease lease{services, record.id};
     // It may have ended since it was listed.
-    if (!lock.held() || log.find(record.id)->state != RunState::Running) continue;
+    if (!lease.held() || log.find(record.id)->state != RunState::Running) continue;
     log.journal(record.id)->append(
         {record.elapsed, event::Warned{.text = "pacer died, so the job went on unsteered"}});
     record.state = RunState::Interrupted;

@@ -58,6 +58,8 @@ void set_trust(CURL* curl, const Request& request) {
   // libcurl would pass our own headers, and the tokens in them, on to wherever a redirect points.
   if (!request.headers.empty()) curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 0L);
   if (!request.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, request.ca_file.c_str());
+  if (!request.pinned_key.empty())
+    curl_easy_setopt(curl, CURLOPT_PINNEDPUBLICKEY, request.pinned_key.c_str());
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, request.verify ? 1L : 0L);
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, request.verify ? 2L : 0L);
 }

@@ -22,6 +22,7 @@ struct Request {
   bool negotiate = false;  ///< Answer a Kerberos challenge with the user's ticket.
   std::string ca_file;
   bool verify = true;
+  std::string pinned_key;  ///< "sha256//BASE64" of the one public key that the server may have.
 };
 
 struct Reply {

@@ -1,5 +1,6 @@
 #include "predict/predictor.h"
 
+#include "core/abandon.h"
 #include "core/errors.h"
 #include "core/statistics.h"
 #include "predict/change.h"
@@ -68,11 +69,13 @@ std::optional<Setup> Predictor::on_recorded_machines(const Setup& setup) const {
 }
 
 Estimate Predictor::estimate(const Setup& setup) const {
+  stop_if_abandoned();
   const std::optional<Setup> recorded = on_recorded_machines(setup);
   return recorded ? on_unseen_type(model_->estimate(*recorded)) : model_->estimate(setup);
 }
 
 Forecast Predictor::floor(const Setup& setup) const {
+  stop_if_abandoned();
   const std::optional<Setup> recorded = on_recorded_machines(setup);
   return bounded(recorded ? on_unseen_type(model_->floor(*recorded)) : model_->floor(setup));
 }

@@ -8,9 +8,10 @@
 #include "cluster/rented/machine_ledger.h"
 #include "core/clock.h"
 #include "core/text.h"
+#include "core/variant.h"
 #include "io/patience.h"
 #include "run/runs.h"
-#include "session/run_lock.h"
+#include "session/run_lease.h"
 
 namespace pacer {
 namespace {
@@ -42,10 +43,11 @@ class Cleanup {
   Cleanup(const CleanupRequest& request, Services& services) : request_(request), services_(services) {
     try {
       unfinished_ = unfinished_in(services.store());
+      leases_ = services.leases();
     } catch (const ServiceError& error) {
       // A full disk is when machines are most likely to have been left.
-      services.reporter().warn(
-          fmt::format("{}; going by the machines' tags and the runs' lock files", error.what()));
+      services.reporter().warn(fmt::format("{}; going by the machines' tags{}", error.what(),
+                                           services.place().is_shared() ? "" : " and the runs' lock files"));
     }
   }
 
@@ -96,16 +98,43 @@ class Cleanup {
 
   void mention_other_targets() const {
     for (const RunRecord& record : unfinished_.records) {
-      if (record.target == request_.target.name || !RunLock::is_free(services_.home(), record.id)) continue;
+      if (record.target == request_.target.name || !RunLease::is_free(services_, record.id)) continue;
       services_.reporter().warn(fmt::format("run {} is on another target; it needs: pacer cleanup --on {}",
                                             record.id, record.target));
     }
   }
 
-  /// Its lock is held to the end, so that no run is taken over while its machines go.
+  /// Its lease is held to the end, so that no run is taken over while its machines go.
   bool is_dead(const std::string& run) {
-    if (request_.dry_run) return RunLock::is_free(services_.home(), run);
-    return locks_.try_emplace(run, services_.home(), run).first->second.held();
+    if (!request_.only_run && leases_ != nullptr && !locks_.contains(run) && may_live_elsewhere(run))
+      return false;
+    if (!request_.dry_run)
+      return locks_.try_emplace(run, services_.home(), leases_, run).first->second.held();
+    return leases_ == nullptr ? RunLock::is_free(services_.home(), run) : RunLease::is_free(services_, run);
+  }
+
+  /// A colleague's pacer that has only lost the database goes on steering, and renews its machines six times
+  /// in each of their leases.
+  bool may_live_elsewhere(const std::string& run) {
+    if (spared_.contains(run)) return true;
+    const std::optional<Holder> holder = RunLease::holder_of(services_, run);
+    if (!holder || !holder->has_lapsed()) return holder.has_value();
+    const Seconds lease = request_.target.lease;
+    const UnixTime unrenewed = unix_now() + 2 * lease.count() / 3;
+    const auto is_renewed = [&](const Machine& machine) {
+      return machine.tags.expires > unrenewed || has_a_lease_after(unrenewed, machine);
+    };
+    const bool is_out_of_sight = is<LocalMachines>(request_.target.machines);
+    if (!is_out_of_sight && holder->silence > lease / 3 &&
+        std::ranges::none_of(persistently([&] { return cloud_->list(run); }, cleanup_attempts), is_renewed))
+      return false;
+    services_.reporter().warn(
+        fmt::format("run {0} is left alone: its pacer, on another computer, may only have lost the database. "
+                    "If it is dead: "
+                    "pacer cleanup --on {1} --run {0}",
+                    run, request_.target.name));
+    spared_.insert(run);
+    return true;
   }
 
   std::set<std::string> dead_runs() {
@@ -118,15 +147,16 @@ class Cleanup {
   }
 
   [[nodiscard]] bool is_of_this_store(const Machine& machine) const {
-    if (unfinished_.store_id.empty()) return RunLock::was_left(services_.home(), machine.tags.run);
+    if (unfinished_.store_id.empty())
+      return !services_.place().is_shared() && RunLock::was_left(services_.home(), machine.tags.run);
     return machine.tags.store == unfinished_.store_id;
   }
 
   /// A pacer that may not move a machine's tags still renews the lease on the machine itself.
-  [[nodiscard]] bool has_a_later_lease(const Machine& machine) const {
+  [[nodiscard]] bool has_a_lease_after(UnixTime time, const Machine& machine) const {
     try {
       const std::shared_ptr<Host> host = machine.up ? cloud_->connect(machine) : nullptr;
-      return host && parse_number(trim(host->read("lease", 0))) > unix_now();
+      return host && parse_number(trim(host->read("lease", 0))) > time;
     } catch (const Error&) {
       return false;
     }
@@ -153,7 +183,7 @@ class Cleanup {
     std::mutex mutex;
     std::set<std::string> live;
     each_at_once(expired, [&](const Machine& machine) {
-      if (!has_a_later_lease(machine)) return;
+      if (!has_a_lease_after(unix_now(), machine)) return;
       const std::scoped_lock lock{mutex};
       live.insert(machine.tags.run);
     });
@@ -181,6 +211,7 @@ class Cleanup {
         if (record.target != request_.target.name || lock == locks_.end() || !lock->second.held()) continue;
         record.state = RunState::CleanedUp;
         log.save(record);
+        services_.record_deed("cleaned up", record.id, record.job);
       }
     } catch (const ServiceError& error) {
       services_.reporter().warn(
@@ -192,7 +223,9 @@ class Cleanup {
   Services& services_;
   Unfinished unfinished_;  ///< Empty if the store cannot be read.
   std::unique_ptr<Cloud> cloud_;
-  std::map<std::string, RunLock> locks_;
+  Leases* leases_ = nullptr;
+  std::map<std::string, RunLease> locks_;
+  std::set<std::string> spared_;
 };
 
 }  // namespace

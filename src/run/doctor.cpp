@@ -14,7 +14,7 @@
 #include "engine/spark_home.h"
 #include "io/patience.h"
 #include "io/subprocess.h"
-#include "session/run_lock.h"
+#include "run/runs.h"
 #include "target/engines.h"
 
 namespace pacer {
@@ -49,6 +49,8 @@ std::string java_version(const Environment& environment) {
 std::string look_at_store(Services& services) {
   check_store(services.store());
   const int jobs = count_of(services.store().history().jobs());
+  if (services.place().is_shared())
+    return fmt::format("{}: {}", services.place().name(), counted(jobs, "job"));
   const double free_mb =
       static_cast<double>(std::filesystem::space(services.home()).available) / bytes_per_mb;
   if (free_mb < least_free_mb)
@@ -60,7 +62,7 @@ std::string look_at_store(Services& services) {
 std::string look_at_runs(Services& services) {
   const std::vector<RunRecord> records = services.store().run_log().unfinished();
   for (const RunRecord& record : records) {
-    if (RunLock::is_free(services.home(), record.id))
+    if (as_it_stands(record, services).state == RunState::Crashed)
       throw ServiceError(
           {record.id, "its pacer has died, and it may have left machines",
            fmt::format("pacer resume {}, or pacer cleanup --on {}", record.id, record.target)});

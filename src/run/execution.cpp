@@ -9,8 +9,8 @@
 #include "advise/train.h"
 #include "control/registry.h"
 #include "core/errors.h"
+#include "core/store_errors.h"
 #include "core/text.h"
-#include "io/files.h"
 #include "run/handover.h"
 #include "run/runs.h"
 #include "run/script_names.h"
@@ -46,13 +46,13 @@ RunRecord new_record(const RunRequest& request, const ClusterLaunch& launch) {
 
 class Execution {
  public:
-  Execution(ClusterLaunch launch, RunRecord record, const std::string& webhook, const Services& services,
+  Execution(ClusterLaunch launch, RunRecord record, const WebhookTerms& webhook, const Services& services,
             Operator user, NextJob next = {})
       : launch_(std::move(launch)),
         next_(std::move(next)),
         user_(user),
         display_(user.display),
-        webhook_(webhook, services.reporter()),
+        webhook_(webhook, services),
         session_(services, user, std::move(record)),
         rental_(session_, launch_.target, launch_.spec),
         report_{session_.record().id, launch_.spec.type} {
@@ -72,7 +72,9 @@ class Execution {
         if (next_) take_on(next_(report_.jobs[index]));
       }
     } catch (const std::exception& error) {
+      session_.lease().confirm();
       if (takes_over_a_job && report_.jobs.front().ended == Seconds{}) {
+        session_.lease().leave_file();
         throw ServiceError({.cause = error.what(),
                             .remedy = "the job was left alone: resume again, or end it with pacer cleanup"});
       }
@@ -124,11 +126,13 @@ class Execution {
   void close(RunState state, const std::string& text) {
     try {
       rental_.close(state);
+    } catch (const LeaseLost&) {
+      throw;
     } catch (const Error& error) {
       RunRecord record = session_.record();
       record.state = state;
-      webhook_.finished(record, fmt::format("{}; machines may be left: {}",
-                                            text.empty() ? name_of(state) : text, error.what()));
+      webhook_.machines_left(record, fmt::format("{}; machines may be left: {}",
+                                                 text.empty() ? name_of(state) : text, error.what()));
       if (!is_a_step() || state != RunState::Succeeded) throw;
       // A pipeline that took this for the job's failure would run it again.
       report_.why = fmt::format("Its machines may be left: {}. 'pacer cleanup --on {}' releases them.",
@@ -138,7 +142,13 @@ class Execution {
     ending_.error = state == RunState::Succeeded ? "" : text;
     ending_.output = last_words_of(output_.text());
     if (!next_) report_.why = keep_ending(session_.record(), ending_, session_.services());
-    if (!is_a_step()) webhook_.finished(session_.record(), text, report_.why);
+    if (!is_a_step()) webhook_.finished(session_.record(), text, report_.why, greatest_lateness());
+  }
+
+  [[nodiscard]] Seconds greatest_lateness() const {
+    Seconds lateness{};
+    for (const JobReport& job : report_.jobs) lateness = std::max(lateness, job.ended - job.deadline);
+    return lateness;
   }
 
   /// Its pipeline tells the webhook of all but machines that are left.
@@ -189,8 +199,7 @@ class Execution {
       monitor(snapshot);
       if (share) share->follow(snapshot, session_.record().started_at);
       if (guest_) guest_->follow(snapshot);
-      if (guest_ && guest_->is_cancelled())
-        replace_file(stop_file_of(session_.services().home(), report_.run_id), "");
+      if (guest_ && guest_->is_cancelled()) session_.lease().ask_to_stop();
     };
 
     // An earlier job of the batch may have let nodes go as it ended. A pipeline's step has a size of its own.
@@ -298,7 +307,7 @@ class Execution {
 
 }  // namespace
 
-ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record, const std::string& webhook,
+ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record, const WebhookTerms& webhook,
                         const Services& services, Operator user) {
   return Execution{launch, std::move(record), webhook, services, user}.run();
 }
@@ -315,15 +324,16 @@ void record_refusal(const RunRequest& request, const RunPlan& plan, Services& se
                  plan.planned ? plan.planned->advice.obstacle : "", request.webhook, services);
 }
 
-void record_refusal(RunRecord record, const std::string& obstacle, const std::string& webhook,
+void record_refusal(RunRecord record, const std::string& obstacle, const WebhookTerms& webhook,
                     Services& services) try {
   // A scheduler may try again under the id that it chose.
   record.id = new_run_id();
   record.state = RunState::Refused;
+  record.started_by = services.actor().name;
   const std::string reason = "no plan meets its goal, because of " + obstacle;
   services.store().run_log().save(record);
   keep_ending(record, {.error = reason}, services);
-  Webhook{webhook, services.reporter()}.refused(record, "not started: " + reason);
+  Webhook{webhook, services}.refused(record, "not started: " + reason);
 } catch (const ServiceError& error) {
   services.reporter().warn(std::string{"the refusal cannot be stored: "} + error.what());
 }

@@ -15,7 +15,7 @@ namespace pacer {
 /// Starts one cluster or takes it over, steers each of its jobs in turn, learns from it, and releases the
 /// cluster whatever happens. A job that fails is its last.
 [[nodiscard]] ClusterReport carry_out(const ClusterLaunch& launch, RunRecord record,
-                                      const std::string& webhook, const Services& services, Operator user);
+                                      const WebhookTerms& webhook, const Services& services, Operator user);
 
 /// Gives the job that takes the cluster over from one that has succeeded, with times that count from now; or
 /// nothing, and the cluster is released.
@@ -27,7 +27,7 @@ using NextJob = std::function<std::optional<ClusterLaunch>(const JobReport& ende
 
 /// For a run that no plan suits, so that a night on which the job did not run leaves a trace.
 void record_refusal(const RunRequest& request, const RunPlan& plan, Services& services);
-void record_refusal(RunRecord record, const std::string& obstacle, const std::string& webhook,
+void record_refusal(RunRecord record, const std::string& obstacle, const WebhookTerms& webhook,
                     Services& services);
 
 }  // namespace pacer

@@ -35,8 +35,8 @@ KnownJob job_of_command(const RunRequest& request, Fitter& fitter, Services& ser
 
 std::vector<KnownJob> jobs_to_run(const RunRequest& request, PriceList& prices, Services& services) {
   Fitter fitter{services, prices, request.modelling};
-  Services as_target{services.home(), with_account_of(request.target.machines, services.environment()),
-                     services.reporter()};
+  Services as_target =
+      services.with_environment(with_account_of(request.target.machines, services.environment()));
   std::vector<KnownJob> jobs = workload_jobs(request.workload, fitter, as_target);
   if (jobs.empty()) jobs.push_back(job_of_command(request, fitter, as_target));
   for (KnownJob& job : jobs) job.planned.keeps_reducers = true;

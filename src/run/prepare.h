@@ -6,6 +6,7 @@
 
 #include "plan/pipeline/workflow.h"
 #include "run/launch.h"
+#include "session/webhook_terms.h"
 
 namespace pacer {
 
@@ -27,7 +28,7 @@ struct RunRequest {
   Given<std::string> run_id;  ///< Else one is made.
   bool best_effort = false;
   bool dry_run = false;
-  std::string webhook;
+  WebhookTerms webhook;
 };
 
 struct RunPlan {

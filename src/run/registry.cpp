@@ -34,7 +34,10 @@ std::optional<Registration> registration_of(const std::string& job, const Store&
 
 void register_job(const RegisterRequest& request, Services& services) {
   History history = services.store().history();
-  if (!request.registration) return history.keep_document(request.job, command_document, "");
+  if (!request.registration) {
+    history.keep_document(request.job, command_document, "");
+    return services.record_deed("unregistered", request.job);
+  }
 
   const Registration& registration = *request.registration;
   (void)application_of(registration.command, services.environment());
@@ -46,6 +49,7 @@ void register_job(const RegisterRequest& request, Services& services) {
          .remedy = "have the job read it from the environment or from a --properties-file"});
   }
   history.keep_document(request.job, command_document, nlohmann::json(registration).dump());
+  services.record_deed("registered", request.job, "on " + registration.target);
 }
 
 std::map<std::string, std::string> registered_targets(const Store& store) {

@@ -1,8 +1,10 @@
 #include "run/resume.h"
 
 #include "core/errors.h"
+#include "core/variant.h"
 #include "run/execution.h"
 #include "run/runs.h"
+#include "session/run_lease.h"
 
 namespace pacer {
 
@@ -24,6 +26,11 @@ RunResult resume(const ResumeRequest& request, Services& services, Operator user
     throw InputError({id, "it runs no job of its own", "start the same command again, which takes it over"});
 
   ClusterLaunch launch = launch_from(*record, request.find_target);
+  if (is<LocalMachines>(launch.target.machines) && services.place().is_shared() &&
+      !RunLock::was_left(services.home(), id))
+    throw InputError(
+        {id, "its machines are processes on another computer", "resume it where it was started"});
+  if (RunLease::is_free(services, id)) services.record_deed("resumed", id, record->job);
   ScheduledJob& scheduled = launch.jobs.front();
   const std::string& name = scheduled.job.planned.name;
   PriceList prices;

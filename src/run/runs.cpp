@@ -1,13 +1,13 @@
 #include "run/runs.h"
 
 #include "core/errors.h"
-#include "io/files.h"
 #include "session/session.h"
 
 namespace pacer {
 namespace {
 
 constexpr size_t most_samples_shown = 800;
+constexpr int most_deeds_shown = 100;
 
 const std::string attached_opening = R"({"attached":")";
 
@@ -17,12 +17,15 @@ std::string attached_handover(const std::string& proof) { return attached_openin
 
 bool is_attached(const RunRecord& record) { return record.handover.starts_with(attached_opening); }
 
-RunRecord as_it_stands(RunRecord record, const std::filesystem::path& home) {
+RunRecord as_it_stands(RunRecord record, Services& services) {
   if (record.state != RunState::Running) return record;
-  if (RunLock::is_free(home, record.id))
-    record.state = RunState::Crashed;
-  else
+  if (!RunLease::is_free(services, record.id)) {
     record.elapsed = Seconds{unix_now() - record.started_at};
+    return record;
+  }
+  // It may have ended since it was read.
+  record = services.store().run_log().find(record.id).value_or(record);
+  if (record.state == RunState::Running) record.state = RunState::Crashed;
   return record;
 }
 
@@ -32,7 +35,7 @@ RunDetail describe_run(const std::string& id, Services& services) {
   if (!record) throw InputError({id, "this store has no such run", "see 'pacer runs'"});
 
   const std::vector<Entry> entries = log.journal(id)->entries();
-  RunDetail detail{as_it_stands(*record, services.home()), Ledger{entries}.decisions()};
+  RunDetail detail{as_it_stands(*record, services), Ledger{entries}.decisions()};
   for (const auto& [at, happened] : entries) {
     if (const auto* warned = std::get_if<event::Warned>(&happened))
       detail.warnings.push_back({at, warned->text});
@@ -41,6 +44,7 @@ RunDetail describe_run(const std::string& id, Services& services) {
       detail.warnings.push_back({at, switched->reason});
   }
   detail.ending = log.ending(id);
+  detail.deeds = services.store().team().deeds(id, most_deeds_shown);
   detail.pipeline = pipeline::progress_of(id, log);
   const std::vector<Sample> samples = log.samples(id);
   const size_t stride = 1 + samples.size() / most_samples_shown;
@@ -51,17 +55,18 @@ RunDetail describe_run(const std::string& id, Services& services) {
 
 RunRecord cancel_run(const std::string& id, Services& services) {
   const std::optional<RunRecord> record = services.store().run_log().find(id);
-  if (!record || as_it_stands(*record, services.home()).state != RunState::Running) {
+  if (!record || as_it_stands(*record, services).state != RunState::Running) {
     throw InputError({id, "no pacer is steering such a run",
                       "see 'pacer runs'; what a crashed run left goes with 'pacer cleanup'"});
   }
-  replace_file(stop_file_of(services.home(), id), "");
+  RunLease::ask_to_stop(services, id);
+  services.record_deed("cancelled", id, record->job);
   return *record;
 }
 
 std::vector<RunRecord> list_runs(const ListRunsRequest& request, Services& services) {
   std::vector<RunRecord> records = services.store().run_log().records(request.limit, request.only_holds);
-  for (RunRecord& record : records) record = as_it_stands(std::move(record), services.home());
+  for (RunRecord& record : records) record = as_it_stands(std::move(record), services);
   return records;
 }
 

@@ -22,6 +22,7 @@ struct RunDetail {
   std::vector<Sample> samples;  ///< Thinned to a few hundred, the last among them.
   RunEnding ending;
   std::optional<pipeline::Progress> pipeline;
+  std::vector<Deed> deeds;  ///< Newest first.
 };
 
 /// Throws InputError if the store has no such run.
@@ -54,6 +55,6 @@ inline const std::string shared_cluster_prefix = "cluster of ";
 }
 
 /// A stored record as it stands now: crashed if its pacer has died, and with its time so far if that lives.
-[[nodiscard]] RunRecord as_it_stands(RunRecord record, const std::filesystem::path& home);
+[[nodiscard]] RunRecord as_it_stands(RunRecord record, Services& services);
 
 }  // namespace pacer

@@ -2,13 +2,22 @@
 
 #include <fmt/format.h>
 
-#include "core/errors.h"
+#include "core/store_errors.h"
 #include "core/variant.h"
 
 namespace pacer {
 
 Logbook::Logbook(Journal& journal, Clock& clock, Listener listener)
     : journal_(journal), clock_(clock), listener_(std::move(listener)), ledger_(journal.entries()) {}
+
+void Logbook::write_under(std::function<bool()> is_lease_lost, std::string run) {
+  is_lease_lost_ = std::move(is_lease_lost);
+  run_ = std::move(run);
+}
+
+void Logbook::confirm_the_lease() const {
+  if (is_lease_lost_()) throw LeaseLost(run_);
+}
 
 void Logbook::store_backlog() {
   while (!backlog_.empty()) {
@@ -40,6 +49,7 @@ Entry Logbook::record_at(Seconds at, Event event) {
 }
 
 void Logbook::warn_of_store(const std::string& failure) {
+  if (is_lease_lost_()) return;
   warn_once(Topic::Trouble,
             "the store cannot be written; the job goes on, but no machine is added until it can: " + failure,
             "store");

@@ -23,10 +23,13 @@ class Logbook {
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] std::vector<Entry> entries() const { return journal_.entries(); }
 
+  /// For a run that another pacer may take over.
+  void write_under(std::function<bool()> is_lease_lost, std::string run);
+  /// Before anything is done to the job or its machines. Throws LeaseLost.
+  void confirm_the_lease() const;
+
   /// An entry that cannot be stored still counts, and is stored with a later one: a full disk must not stop
-  /// the
-  /// steering or keep machines running. Only an order must be stored first, and throws ServiceError
-  /// otherwise.
+  /// the steering or keep machines running. Only an order must be stored first, or ServiceError is thrown.
   Entry record(Event event) { return record_at(now(), std::move(event)); }
   Entry record_at(Seconds at, Event event);
 
@@ -46,6 +49,8 @@ class Logbook {
   Listener listener_;
   Ledger ledger_;
   std::deque<Entry> backlog_;
+  std::function<bool()> is_lease_lost_ = [] { return false; };
+  std::string run_;
 };
 
 }  // namespace pacer

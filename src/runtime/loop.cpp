@@ -24,6 +24,7 @@ class Loop {
 
   JobEnding run() {
     while (!logbook_.clock().interrupted()) {
+      logbook_.confirm_the_lease();
       const ClusterView view = cluster_.observe();
       take_note(view);
       if (view.ending) return *view.ending;
@@ -32,10 +33,12 @@ class Loop {
       Wish wish = standing_wish();
       if (is_decision_due(view)) troubles_.tolerate([&] { wish = decide(view); });
       if (wish.is_budget_spent) alarms_.note_that_the_budget_is_spent();
+      logbook_.confirm_the_lease();
       const Headcount nodes = act(std::move(wish), view);
       report(view, nodes);
       pause();
     }
+    logbook_.confirm_the_lease();
     return {Outcome::Unfinished, "interrupted", logbook_.now()};
   }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/errors.h"
+#include "core/store_errors.h"
 #include "runtime/logbook.h"
 
 namespace pacer {
@@ -19,6 +19,8 @@ class Troubles {
     try {
       call();
       return true;
+    } catch (const LeaseLost&) {
+      throw;
     } catch (const TransientError& error) {
       last_ = error.what();
     } catch (const std::exception& error) {

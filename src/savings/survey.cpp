@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "advise/jobs.h"
+#include "core/abandon.h"
 #include "core/doubtful_runs.h"
 #include "core/input_size.h"
 #include "savings/appraise.h"
@@ -137,6 +138,7 @@ std::vector<Appraisal> survey_store(const SurveyRequest& request, const Catalog&
   tbb::enumerable_thread_specific<Services> own{
       [&] { return services.for_another_thread(services.reporter()); }};
   tbb::parallel_for(size_t{0}, names.size(), [&](size_t index) {
+    stop_if_abandoned();
     const std::string& name = names[index];
     const std::string key = key_of_job(name, common + fingerprints.at(name), deadlines);
     std::optional<Appraisal> appraisal = kept.contains(name) ? kept_in(kept.at(name), key) : std::nullopt;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "core/abandon.h"
+#include "core/clock.h"
+#include "core/store_errors.h"
 #include "core/text.h"
 #include "io/files.h"
-#include "server/driver_calls.h"
+#include "server/launcher.h"
 #include "server/metrics.h"
 #include "server/routes.h"
 #include "view/page.h"
@@ -14,13 +17,16 @@ namespace {
 
 const std::string api_root = "/api/v1";
 
-/// What a use case says on the way is in its result, or is nobody's concern here.
-class Silence : public Reporter {
- public:
-  void note(const std::string& /*text*/) override {}
-  void warn(const std::string& /*text*/) override {}
-  void progress(const std::string& /*doing*/, size_t /*done*/, size_t /*total*/) override {}
-};
+HttpReply come_back_later(HttpReply refusal) {
+  refusal.headers["Retry-After"] = "2";
+  return refusal;
+}
+
+/// A job, or its bill, may depend on these.
+bool is_never_limited(const HttpRequest& request) {
+  return request.path == "/healthz" || driver_in_path(request) ||
+         (request.method == "POST" && request.path.ends_with("/cancel"));
+}
 
 HttpReply page_reply(unsigned status) {
   const std::string nonce = random_id(32);
@@ -67,6 +73,30 @@ Settings options_in(const HttpRequest& request, const Route& route) {
 
 }  // namespace
 
+Api::Api(const ServeRequest& serve, const Services& services, const Housekeeper& housekeeper,
+         HookDaemon* hook)
+    : serve_(serve),
+      services_(services),
+      housekeeper_(housekeeper),
+      hook_(hook),
+      tokens_(services),
+      gate_(
+          serve.listening,
+          {serve.token, serve.plugin_token, [this](const std::string& token) { return tokens_.find(token); }},
+          serve.sign_in, serve.webhook.dashboard_url),
+      rates_(serve.rate_limit),
+      drivers_(serve.drivers, services) {}
+
+void Api::wind_down() {
+  is_winding_down_ = true;
+  services_.place().stop_waiting();
+}
+
+void Api::run_heavy(const HttpRequest& request, const Caller& caller, const std::function<void()>& work) {
+  queue_.run(
+      caller.name, [&] { return is_winding_down_ || request.has_gone(); }, work);
+}
+
 std::vector<JobSummary> Api::jobs(const Store& store) {
   const History history = store.history();
   const long revision = history.revision();
@@ -76,9 +106,13 @@ std::vector<JobSummary> Api::jobs(const Store& store) {
   return jobs_;
 }
 
-Admission Api::admit(const HttpRequest& request) const {
+Admission Api::admit(const HttpRequest& request) {
   Admission admission = gate_.admit(request);
   const auto* refusal = std::get_if<HttpReply>(&admission);
+  if (refusal == nullptr && !is_never_limited(request) &&
+      !rates_.admits(gate_.caller_of(request).value_or(Caller{}).name, unix_now()))
+    return come_back_later(
+        failure(429, "this caller makes too many requests", "wait, or raise --rate-limit"));
   if (refusal == nullptr || refusal->status != 401 || request.path != "/") return admission;
   // A browser cannot send the token for the page itself, so the refusal is the empty page, which asks for it.
   HttpReply page = page_reply(401);
@@ -86,39 +120,51 @@ Admission Api::admit(const HttpRequest& request) const {
   return page;
 }
 
+HttpReply Api::metrics(Services& services) {
+  const ServerState state{drivers_.desk().longest_delay(), queue_.size(), housekeeper_.failing_imports()};
+  return {200,
+          metrics_text(
+              services, [&] { return jobs(services.store()); }, state),
+          {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}};
+}
+
 HttpReply Api::route(const HttpRequest& request) {
+  const std::string& path = request.path;
+  if (request.method == "GET" && path == "/healthz") return {.body = R"({"status":"ok"})"};
+  const std::optional<Caller> caller = gate_.caller_of(request);
+  if (!caller) return failure(401, "the token is missing or wrong", "send Authorization: Bearer TOKEN");
   if (const std::optional<std::string> driver = driver_in_path(request)) {
     if (request.method != "POST") return failure(405, "this route takes only POST");
-    return reply_to_driver(*driver, request, [&](const DriverReport& report, const DriverSettings& settings) {
-      return drivers_.answer(report, [&](UnixTime submitted) {
-        return job_of_driver(settings, report.status.application, submitted);
-      });
-    });
+    return drivers_.answer(*driver, request, *caller);
   }
 
-  const std::string& path = request.path;
   Silence silence;
-  Services services = services_.for_another_thread(silence);
-  if (request.method == "GET" && path == "/healthz") return {.body = R"({"status":"ok"})"};
+  Services services = services_.for_another_thread(silence, Seconds{});
+  services.act_as(caller->name);
   if (request.method == "GET" && path == "/") return page_reply(200);
-  if (request.method == "GET" && path == "/metrics") {
-    return {200,
-            metrics_text(services, jobs(services.store()), drivers_.longest_delay()),
-            {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}};
-  }
+  if (request.method == "GET" && path == "/metrics") return metrics(services);
   for (const Route& route : routes()) {
     const std::optional<std::string> name = name_in_path(api_root + route.path, request.segments);
     if (!name) continue;
     if (request.method != route.method) return failure(405, "this route takes only " + route.method);
     const Settings options = options_in(request, route);
-
-    return {route.status, text_of(route.answer({*this, services, options, *name}))};
+    const auto answer = [&](const IsGone& is_gone) {
+      return HttpReply{route.status,
+                       text_of(route.answer({*this, services, options, *name, request, *caller, is_gone}))};
+    };
+    return is_a_report(request) ? drivers_.answer_where_it_is_steered(request, answer) : answer({});
   }
   return failure(404, "there is no such route", "see /api/v1/openapi.json");
 }
 
-HttpReply Api::handle(const HttpRequest& request) try {
-  return route(request);
+HttpReply Api::handle(const HttpRequest& request) try { return route(request); } catch (const Abandoned&) {
+  return come_back_later(failure(503, "this server is stopping", "try again"));
+} catch (const Overloaded& error) {
+  return come_back_later(failure(503, error.what(), error.problem().remedy));
+} catch (const StoreAway& error) {
+  return come_back_later(failure(503, error.what(), error.problem().remedy));
+} catch (const Forbidden& error) {
+  return failure(403, error.what(), error.problem().remedy);
 } catch (const NotFound& error) {
   return failure(404, error.what(), error.problem().remedy);
 } catch (const InputError& error) {

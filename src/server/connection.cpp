@@ -1,6 +1,7 @@
 #include "server/connection.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
@@ -60,8 +61,10 @@ HttpRequest head_of(const http::request_header<>& message) {
   HttpRequest request{.method = std::string{message.method_string()},
                       .target = std::string{message.target()}};
   // A header that comes twice matches nothing that is checked.
-  for (const auto& field : message)
-    request.headers[lower(std::string{field.name_string()})] += std::string{field.value()};
+  for (const auto& field : message) {
+    const auto [header, is_first] = request.headers.try_emplace(lower(std::string{field.name_string()}));
+    header->second += (is_first ? "" : ", ") + std::string{field.value()};
+  }
 
   const std::string target = with_strays_escaped(request.target);
   const auto url = urls::parse_origin_form(target);
@@ -122,6 +125,11 @@ void Connection::receive_head() {
 void Connection::consider_head() try {
   if (is_turned_away_) return send(too_many_connections(), false);
   request_ = head_of(parser_->get());
+  request_.peer = channel_.tcp().socket().remote_endpoint().address().to_string();
+  request_.has_gone = [socket = channel_.tcp().socket().native_handle()] {
+    pollfd hangup{.fd = socket, .events = POLLRDHUP};
+    return poll(&hangup, 1, 0) > 0;
+  };
   const Admission admission = handlers_.admit(request_);
   if (const auto* refusal = std::get_if<HttpReply>(&admission))
     return send(*refusal, parser_->is_done() && parser_->keep_alive());

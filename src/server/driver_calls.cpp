@@ -108,6 +108,7 @@ DriverStatus status_in(const StatusFields& fields) {
           .can_drain = fields.flag("can_drain"),
           .dropped = std::lround(fields.number("dropped", 0, 1e15).value_or(0)),
           .heard = fields.count("heard").value_or(0),
+          .term = std::lround(fields.number("term", 0, 1e15).value_or(0)),
           // The dashboard makes a link of it.
           .ui = ui.starts_with("http://") || ui.starts_with("https://") ? ui : "",
           .has_more = fields.flag("more"),
@@ -121,6 +122,7 @@ Json json_of_answer(const DriverAnswer& answer) {
   Json document = {{"next", answer.next},   {"run", answer.run},
                    {"steer", answer.steer}, {"retire", answer.retire},
                    {"notices", notices},    {"pause_ms", std::lround(1e3 * answer.pause.count())}};
+  if (answer.term) document["term"] = *answer.term;
   if (answer.executors) document["executors"] = *answer.executors;
   if (answer.safe_executors) document["safe_executors"] = *answer.safe_executors;
   return document;

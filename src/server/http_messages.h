@@ -18,6 +18,14 @@ struct HttpRequest {
       segments;  ///< Of the path, each decoded: {"a", "b/c"} for /a/b%2Fc, and none for /.
   /// Decoded. A name with no `=` is left out; of a name that comes twice, the last value that is not empty.
   std::map<std::string, std::string> query;
+  std::string peer;  ///< The client's address.
+  /// Whether the client has hung up. Any thread may ask, until the request is answered.
+  std::function<bool()> has_gone = [] { return false; };
+
+  /// Empty if there is none.
+  [[nodiscard]] std::string header(const std::string& name) const {
+    return headers.contains(name) ? headers.at(name) : "";
+  }
 };
 
 struct HttpReply {

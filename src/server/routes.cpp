@@ -28,6 +28,14 @@ Typed request_of(const Call& call, const std::string& command, std::vector<std::
   return parse_as<Typed>(command, raw);
 }
 
+/// For a route that may compute for long.
+template <Json (*answer)(const Call&)>
+Json heavy(const Call& call) {
+  Json document;
+  call.api.run_heavy(call.request, call.caller, [&] { document = answer(call); });
+  return document;
+}
+
 void require_job(const Call& call) {
   if (std::ranges::count(call.api.jobs(call.services.store()), call.name, &JobSummary::name) == 0)
     throw NotFound({.cause = fmt::format("'{}' has no history", call.name),
@@ -86,7 +94,11 @@ Json get_plan(const Call& call) {
 }
 
 Json post_run(const Call& call) {
-  return {{"run_id", start_registered(call.name, call.options, call.api.serve().webhook, call.services)}};
+  Settings options;
+  call.api.run_heavy(call.request, call.caller, [&] {
+    options = vet_registered(call.name, call.options, call.caller.ceiling, call.services);
+  });
+  return {{"run_id", start_registered(call.name, options, call.api.serve(), call.services)}};
 }
 
 Json post_backtest(const Call& call) {
@@ -138,6 +150,20 @@ Json post_cancel(const Call& call) {
   return {{"run_id", call.name}};
 }
 
+Json get_me(const Call& call) {
+  const Caller& caller = call.caller;
+  return {{"name", caller.name},
+          {"role", name_of(caller.access)},
+          {"max_nodes", or_null(caller.ceiling.nodes)},
+          {"max_cost", or_null(caller.ceiling.cost)}};
+}
+
+Json get_actions(const Call& call) {
+  const int limit = call.options.count("limit").value_or(ListDeedsRequest{}.limit);
+  return {{"actions",
+           json_of(call.services.store().team().deeds(call.options.text("subject").value_or(""), limit))}};
+}
+
 Json post_step(const Call& call) {
   Form form{call.options};
   const auto text = [&](const std::string& name) { return printable(form.key(name).text().value_or("")); };
@@ -150,8 +176,9 @@ Json post_step(const Call& call) {
                                 .pipeline_run = text("run"),
                                 .graph = text("graph")};
   const StepNews ended = state == "failed" ? StepNews::Failed : StepNews::Succeeded;
-  return {{"run_id", call.api.pipelines().take_news(job_of_driver(settings, "", unix_now()),
-                                                    state == "running" ? StepNews::Running : ended)}};
+  return {{"run_id",
+           call.api.pipelines().take_news(job_of_driver(settings, "", unix_now()),
+                                          state == "running" ? StepNews::Running : ended, call.is_gone)}};
 }
 
 Announcement read_announcement(Form& form) {
@@ -175,6 +202,9 @@ Json post_hook(const Call& call) {
   if (call.api.hook() == nullptr)
     throw NotFound(
         {.cause = "this pacer steers no cluster", .remedy = "start it as: pacer serve --on TARGET"});
+  if (call.caller.ceiling.nodes || call.caller.ceiling.cost)
+    throw Forbidden(
+        {.cause = "a shared cluster cannot be held to a token's ceiling", .remedy = "use a token with none"});
   Settings said = call.options;
   // An error goes to the job's own user, who knows the deadline by the name of Hadoop's setting.
   if (said.has("deadline")) said.set("deadline", {said.words("deadline"), "pacer.deadline"});
@@ -190,25 +220,30 @@ const std::vector<Route>& routes() {
   static const std::vector<Route> all = {
       {"GET", "/openapi.json", {}, get_openapi},
       {"GET", "/jobs", {}, get_jobs},
-      {"GET", "/jobs/{name}", {}, get_job},
-      {"GET", "/jobs/{name}/prediction", {"nodes", "type", "input", "confidence"}, get_prediction},
+      {"GET", "/jobs/{name}", {}, heavy<get_job>},
+      {"GET", "/jobs/{name}/prediction", {"nodes", "type", "input", "confidence"}, heavy<get_prediction>},
       {"GET",
        "/jobs/{name}/plan",
        {"deadline", "budget", "input", "max-nodes", "types", "confidence"},
-       get_plan},
+       heavy<get_plan>},
       {"POST",
        "/jobs/{name}/runs",
        {"deadline", "budget", "input", "max-nodes", "types", "confidence", "best-effort"},
        post_run,
        202},
-      {"POST", "/jobs/{name}/backtest", {"trials", "seed"}, post_backtest},
+      {"POST", "/jobs/{name}/backtest", {"trials", "seed"}, heavy<post_backtest>},
       {"GET", "/backtests", {}, get_backtests},
       {"GET", "/runs", {"limit"}, get_runs},
       {"GET", "/runs/{name}", {}, get_run},
-      {"GET", "/runs/{name}/why", {}, get_why},
-      {"GET", "/savings", {"slower", "confidence", "core-price", "gib-price", "currency"}, get_savings},
+      {"GET", "/runs/{name}/why", {}, heavy<get_why>},
+      {"GET",
+       "/savings",
+       {"slower", "confidence", "core-price", "gib-price", "currency"},
+       heavy<get_savings>},
       {"POST", "/runs/{name}/cancel", {}, post_cancel, 202},
       {"POST", "/steps", {"pipeline", "run", "graph", "job", "deadline", "state"}, post_step},
+      {"GET", "/me", {}, get_me},
+      {"GET", "/actions", {"subject", "limit"}, get_actions},
       {"GET", "/holds", {"limit"}, get_holds},
       {"POST", "/hook", names_of(declared_by(read_announcement)), post_hook}};
   return all;

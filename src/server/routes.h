@@ -14,6 +14,9 @@ struct Call {
   Services& services;
   const Settings& options;  ///< From its query and body.
   std::string name;         ///< What stood for {name} in the path.
+  const HttpRequest& request;
+  const Caller& caller;
+  IsGone is_gone;  ///< Only for a report.
 };
 
 struct Route {

@@ -2,6 +2,8 @@
 
 #include "core/errors.h"
 #include "io/bytes.h"
+#include "io/files.h"
+#include "server/key_pin.h"
 
 namespace pacer {
 namespace {
@@ -55,6 +57,17 @@ TlsContext tls_context_of(const TlsFiles& files) {
                       "give the key that it was made with, and put the server's own certificate first"});
   }
   return context;
+}
+
+std::string key_pin_of(const TlsFiles& files) {
+  TlsContext context = tls_context_of(files);
+  unsigned char* key = nullptr;
+  const int size =
+      i2d_X509_PUBKEY(X509_get_X509_PUBKEY(SSL_CTX_get0_certificate(context.native_handle())), &key);
+  std::string digest(SHA256_DIGEST_LENGTH, 0);
+  SHA256(key, size, reinterpret_cast<unsigned char*>(digest.data()));
+  OPENSSL_free(key);
+  return "sha256//" + base64(digest);
 }
 
 }  // namespace pacer

@@ -15,7 +15,8 @@ RunRecord record_for_job(std::string id, const RunRecord& host, const std::strin
           .instance_type = host.instance_type,
           .started_at = host.started_at + came_at.count(),
           .deadline = deadline,
-          .cost_unit = host.cost_unit};
+          .cost_unit = host.cost_unit,
+          .started_by = host.started_by};
 }
 
 }  // namespace
@@ -26,8 +27,8 @@ GuestRun::GuestRun(Session& host, Interruption& interruption, const std::string&
       arrival_(arrival),
       record_(record_for_job(std::move(id), host.record(), job, deadline, arrival.at)),
       log_(host.services().store().run_log()),
-      lock_(host.services().home(), record_.id),
-      clock_(record_.started_at, interruption, stop_file_of(host.services().home(), record_.id)),
+      lease_(host.services(), record_.id),
+      clock_(record_.started_at, interruption, lease_),
       journal_(log_.journal(record_.id)),
       logbook_(*journal_, clock_),
       sampled_at_(host.clock().now()) {
@@ -37,13 +38,11 @@ GuestRun::GuestRun(Session& host, Interruption& interruption, const std::string&
 
 GuestRun::~GuestRun() {
   host_.relay_to({});
-  if (record_.state == RunState::Running) {
+  if (record_.state == RunState::Running && !host_.lease().is_lost()) {
     record_.state = RunState::Interrupted;
     record_.ui.clear();
     save();
   }
-  std::error_code absent;
-  std::filesystem::remove(stop_file_of(host_.services().home(), record_.id), absent);
 }
 
 /// Nothing of machines: cleaning up after this run must not release any.

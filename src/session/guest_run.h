@@ -41,7 +41,7 @@ class GuestRun {
   JobArrival arrival_;
   RunRecord record_;
   RunLog log_;
-  RunLock lock_;
+  RunLease lease_;
   SystemClock clock_;
   std::unique_ptr<Journal> journal_;
   Logbook logbook_;

@@ -36,7 +36,7 @@ std::string learn(Store& store, const RunRecord& record, Trace trace, const Plan
   run.parameters = job.question.parameters;
   if (job.predictor != nullptr)
     run.parameters.merge(Parameters{job.predictor->experience().runs().back().parameters});
-  store.history().add({run});
+  store.history().add_own(run);
   return run.flaw;
 }
 

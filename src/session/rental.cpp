@@ -72,6 +72,7 @@ RentedCluster& Rental::reopen(RentedOptions options) {
 }
 
 void Rental::close(RunState state) {
+  session_.lease().confirm();
   if (cluster_)
     cluster_->close();
   else

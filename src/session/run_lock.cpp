@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "core/errors.h"
+#include "io/files.h"
 #include "io/http.h"
 
 namespace pacer {
@@ -42,6 +44,12 @@ bool RunLock::was_left(const std::filesystem::path& home, const std::string& run
   std::error_code unreadable;
   return std::filesystem::exists(lock_file_of(home, run), unreadable);
 }
+
+std::string RunLock::note_in(const std::filesystem::path& home, const std::string& run) {
+  return contents_of(lock_file_of(home, run));
+}
+
+void RunLock::leave_note(const std::string& note) { std::ofstream{path_} << note; }
 
 RunLock::~RunLock() {
   if (held_ && !leaves_file_) unlink(path_.c_str());

@@ -21,9 +21,13 @@ class RunLock {
   [[nodiscard]] static bool was_left(const std::filesystem::path& home, const std::string& run);
 
   /// So that `was_left` still holds afterwards.
-  void leave_file() { leaves_file_ = true; }
+  void leave_file(bool leaves = true) { leaves_file_ = leaves; }
 
   [[nodiscard]] bool held() const { return held_; }
+
+  /// A word that outlasts the holder. Empty if there is none.
+  [[nodiscard]] static std::string note_in(const std::filesystem::path& home, const std::string& run);
+  void leave_note(const std::string& note);
 
  private:
   std::filesystem::path path_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/errors.h"
+#include "core/store_errors.h"
 #include "core/text.h"
 #include "core/variant.h"
 #include "io/files.h"
@@ -18,24 +19,23 @@ constexpr int run_id_digits = 12;
 constexpr size_t samples_in_memory = 20'000;
 
 /// The journal must not be read while another pacer may still write it.
-std::unique_ptr<Journal> own_journal(const RunLock& lock, const RunLog& log, const std::string& run) {
-  if (!lock.held())
-    throw InputError({run, "a pacer is still steering it", "stop that one first, with 'pacer cancel'"});
-  return log.journal(run);
+std::unique_ptr<Journal> own_journal(const RunLease& lease, const RunLog& log, const RunRecord& run) {
+  if (!lease.held())
+    throw RunIsHeld({run.id, "a pacer is still steering it", "stop that one first, with 'pacer cancel'"});
+  const std::optional<RunRecord> stored = lease.term() ? log.find(run.id) : std::nullopt;
+  if (stored && stored->state != RunState::Running && run.state == RunState::Running)
+    throw RunIsHeld({run.id, "another pacer has just ended it", "see 'pacer runs'"});
+  return log.journal(run.id);
 }
 
 }  // namespace
-
-std::filesystem::path stop_file_of(const std::filesystem::path& home, const std::string& run) {
-  return home / ("run-" + url_escaped(run) + ".stop");
-}
 
 std::string new_run_id() { return random_id(run_id_digits); }
 
 RunRecord crashed_or(RunRecord fresh, Services& services) {
   for (const RunRecord& record : services.store().run_log().unfinished()) {
     if (record.job != fresh.job || record.target != fresh.target || !record.handover.empty()) continue;
-    if (!RunLock::is_free(services.home(), record.id)) {
+    if (!RunLease::is_free(services, record.id)) {
       throw InputError({.cause = fmt::format("run {} is already steering this cluster", record.id),
                         .remedy = "stop it with: pacer cancel " + record.id});
     }
@@ -52,17 +52,18 @@ Session::Session(const Services& services, Operator user, RunRecord record)
       display_(user.display),
       record_(std::move(record)),
       log_(services_.store().run_log()),
-      lock_(services_.home(), record_.id),
-      clock_(record_.started_at, user.interruption, stop_file_of(services_.home(), record_.id)),
-      journal_(own_journal(lock_, log_, record_.id)),
+      lease_(services_, record_.id),
+      clock_(record_.started_at, user.interruption, lease_),
+      journal_(own_journal(lease_, log_, record_)),
       logbook_(*journal_, clock_, [this](const Entry& entry) { announce(entry); }),
       samples_(log_.samples(record_.id)) {
-  std::filesystem::remove(stop_file_of(services_.home(), record_.id));
-}
-
-Session::~Session() {
-  std::error_code absent;
-  std::filesystem::remove(stop_file_of(services_.home(), record_.id), absent);
+  logbook_.write_under([this] { return lease_.is_lost(); }, record_.id);
+  // So that its story tells of the gap.
+  if (!samples_.empty() && record_.state == RunState::Running) {
+    logbook_.record(
+        event::Noted{fmt::format("{}: taken over from a pacer that was last heard of at {}",
+                                 format_duration(clock_.now()), format_duration(samples_.back().at))});
+  }
 }
 
 void Session::announce(const Entry& entry) {
@@ -106,6 +107,12 @@ void Session::take_sample(const Snapshot& snapshot, const Watching& watching) {
     logbook_.warn_of_store(error.what());
   }
 
+  if (const std::optional<Problem> absence = services_.store().absence()) {
+    logbook_.warn_once(Topic::Trouble,
+                       "the database is away, so the run's records will catch up later: " + absence->cause,
+                       "away");
+  }
+
   record_.elapsed = snapshot.now;
   if (!view.ui.empty()) record_.ui = url_for_display(view.ui);
   save({.cost = snapshot.cost});
@@ -113,7 +120,13 @@ void Session::take_sample(const Snapshot& snapshot, const Watching& watching) {
 
 void Session::begin(const Usage& usage) {
   record_.cost = usage.cost;
+  const bool is_new = record_.started_by.empty();
+  if (is_new) {
+    record_.started_by = services_.actor().name;
+    record_.is_served = services_.actor().is_served;
+  }
   log_.save(record_);
+  if (is_new) services_.record_deed("started", record_.id, record_.job);
   services_.reporter().note(fmt::format("run {} on {}", record_.id, record_.target));
 }
 
@@ -121,6 +134,8 @@ void Session::save(const Usage& usage) {
   record_.cost = usage.cost;
   try {
     log_.save(record_);
+  } catch (const LeaseLost&) {
+    if (record_.state != RunState::Running) throw;
   } catch (const ServiceError& error) {
     if (record_.state == RunState::Running) return logbook_.warn_of_store(error.what());
     services_.reporter().warn(fmt::format(

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "advise/services.h"
-#include "session/run_lock.h"
 #include "session/system_clock.h"
 
 namespace pacer {
-
-/// Making this file has the run's pacer stop.
-[[nodiscard]] std::filesystem::path stop_file_of(const std::filesystem::path& home, const std::string& run);
 
 [[nodiscard]] std::string new_run_id();
 
@@ -27,18 +22,18 @@ struct Watching {
   std::function<Measurements()> loads;  ///< Of the machines, while a job runs; may be empty.
 };
 
-/// One run for as long as a pacer steers it, on any kind of cluster: its record, lock, clock, journal and
+/// One run for as long as a pacer steers it, on any kind of cluster: its record, lease, clock, journal and
 /// samples.
 class Session {
  public:
-  /// Starts the run, or takes it over. Throws InputError if its pacer still lives. It may be used on another
+  /// Starts the run, or takes it over. Throws RunIsHeld if its pacer still lives. It may be used on another
   /// thread than `services`.
   Session(const Services& services, Operator user, RunRecord record);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session();
 
   [[nodiscard]] Services& services() { return services_; }
+  [[nodiscard]] RunLease& lease() { return lease_; }
   [[nodiscard]] SystemClock& clock() { return clock_; }
   [[nodiscard]] Logbook& logbook() { return logbook_; }
   [[nodiscard]] const Ledger& ledger() const { return logbook_.ledger(); }
@@ -67,7 +62,7 @@ class Session {
   RunDisplay& display_;
   RunRecord record_;
   RunLog log_;
-  RunLock lock_;
+  RunLease lease_;
   SystemClock clock_;
   std::unique_ptr<Journal> journal_;
   Logbook logbook_;

@@ -7,8 +7,8 @@
 
 namespace pacer {
 
-SystemClock::SystemClock(UnixTime origin, Interruption& interruption, std::filesystem::path stop_file)
-    : origin_(origin), interruption_(interruption), stop_file_(std::move(stop_file)) {
+SystemClock::SystemClock(UnixTime origin, Interruption& interruption, RunLease& lease)
+    : origin_(origin), interruption_(interruption), lease_(lease) {
   interruption_.expect();
 }
 
@@ -21,13 +21,9 @@ void SystemClock::sleep(Seconds time) {
 
 void SystemClock::forget_interruption() {
   interruption_.forget();
-  std::error_code absent;
-  std::filesystem::remove(stop_file_, absent);
+  lease_.forget_the_asking();
 }
 
-bool SystemClock::interrupted() const {
-  std::error_code absent;
-  return interruption_.has_come() || std::filesystem::exists(stop_file_, absent);
-}
+bool SystemClock::interrupted() const { return interruption_.has_come() || lease_.is_asked_to_stop(); }
 
 }  // namespace pacer

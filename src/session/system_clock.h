@@ -1,16 +1,15 @@
 #pragma once
 
-#include <filesystem>
-
 #include "core/clock.h"
 #include "session/operator.h"
+#include "session/run_lease.h"
 
 namespace pacer {
 
-/// Real time. It is interrupted by the user, or by the file `stop_file` coming to exist.
+/// Real time. It is interrupted by the user, or through the run's lease.
 class SystemClock : public Clock {
  public:
-  SystemClock(UnixTime origin, Interruption& interruption, std::filesystem::path stop_file);
+  SystemClock(UnixTime origin, Interruption& interruption, RunLease& lease);
 
   [[nodiscard]] UnixTime origin() const override { return origin_; }
   [[nodiscard]] Seconds now() const override;
@@ -23,7 +22,7 @@ class SystemClock : public Clock {
  private:
   UnixTime origin_;
   Interruption& interruption_;
-  std::filesystem::path stop_file_;
+  RunLease& lease_;
 };
 
 }  // namespace pacer

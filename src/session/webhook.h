@@ -1,29 +1,49 @@
 #pragma once
 
+#include <future>
+#include <mutex>
 #include <string>
 
 #include "advise/services.h"
+#include "session/webhook_terms.h"
 
 namespace pacer {
 
-/// Where a run's events are posted. A failure is only a warning.
+/// Posts a run's events in order, and on another thread, so that no job waits for it. A failure is only a
+/// warning. Its destruction waits for what is under way.
 class Webhook {
  public:
-  /// With an empty `url`, nothing is posted.
-  Webhook(std::string url, Reporter& reporter) : url_(std::move(url)), reporter_(reporter) {}
+  Webhook(WebhookTerms terms, const Services& services)
+      : terms_(std::move(terms)), services_(services.for_another_thread(services.reporter(), Seconds{})) {}
 
-  void at_risk(const RunRecord& run, const std::string& text) const { post("at_risk", run, text); }
-  void finished(const RunRecord& run, const std::string& text, const std::string& why = "") const {
-    post("finished", run, text, why);
+  void at_risk(const RunRecord& run, const std::string& text) { post({"at_risk", "at-risk", run, text}); }
+  /// `lateness` is for a batch, whose earlier jobs have deadlines of their own.
+  void finished(const RunRecord& run, const std::string& text, const std::string& why = "",
+                Seconds lateness = {});
+  void refused(const RunRecord& run, const std::string& text) { post({"refused", "refused", run, text}); }
+  /// It is posted whatever was chosen.
+  void machines_left(const RunRecord& run, const std::string& text) {
+    post({"finished", "machines-left", run, text});
   }
-  void refused(const RunRecord& run, const std::string& text) const { post("refused", run, text); }
+
+  struct Alert {
+    std::string event;
+    std::string name;
+    RunRecord run;
+    std::string text;
+    std::string why;
+    Seconds lateness{};
+  };
 
  private:
-  void post(const std::string& event, const RunRecord& run, const std::string& text,
-            const std::string& why = "") const;
+  void post(Alert alert);
+  [[nodiscard]] bool is_wanted(const Alert& alert);
+  void deliver(const Alert& alert);
 
-  std::string url_;
-  Reporter& reporter_;
+  const WebhookTerms terms_;
+  Services services_;
+  std::mutex mutex_;
+  std::future<void> last_delivery_;
 };
 
 }  // namespace pacer

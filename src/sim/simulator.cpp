@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/abandon.h"
 #include "core/statistics.h"
 
 namespace pacer {
@@ -316,6 +317,7 @@ void Simulator::end_stage(StageState& stage) {
 }
 
 void Simulator::run_until(double until_s) {
+  stop_if_abandoned();
   dispatch();
   while (stages_left_ > 0) {
     const double event_s = events_.empty() ? INFINITY : events_.top().at_s;

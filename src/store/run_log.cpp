@@ -34,35 +34,39 @@ class StoredJournal : public Journal {
   StoredJournal(Database& database, std::string run) : database_(database), run_(std::move(run)) {}
 
   void append(const Entry& entry) override {
-    const JournalRow row = row_of(entry.event);
-    database_.write(durability_of(entry.event), [&](SQLite::Database& db) {
-      statement(db,
-                "INSERT INTO journal (run, what, at_s, subject, text, count, role, memory) VALUES "
-                "(?,?,?,?,?,?,?,?)",
-                run_, static_cast<int>(row.kind), entry.at.count(), row.subject, row.text, row.count,
-                static_cast<int>(row.role), encode(row.numbers))
-          .exec();
+    const auto insert = [run = run_, at = entry.at, row = row_of(entry.event)](Sql& sql) {
+      sql.exec(R"(
+          INSERT INTO journal (run, what, at_s, subject, text, count, role, memory)
+          VALUES ($1, $2, $3, $4, $5, $6, $7, $8))",
+               run, static_cast<int>(row.kind), at.count(), row.subject, row.text, row.count,
+               static_cast<int>(row.role), encode(row.numbers));
+    };
+    if (!is<event::Ordered>(entry.event))
+      return database_.write_soon(run_, durability_of(entry.event), insert);
+    database_.write_now(run_, [&](Sql& sql) {
+      // An order whose commit got no answer was never placed, and its token is used again.
+      const JournalRow row = row_of(entry.event);
+      sql.exec("DELETE FROM journal WHERE run = $1 AND what = $2 AND subject = $3", run_,
+               static_cast<int>(row.kind), row.subject);
+      insert(sql);
     });
   }
 
   [[nodiscard]] std::vector<Entry> entries() const override {
-    return database_.use([&](SQLite::Database& db) {
-      auto query = statement(
-          db, "SELECT what, at_s, subject, text, count, role, memory FROM journal WHERE run = ? ORDER BY id",
-          run_);
-      std::vector<Entry> entries;
-      while (query.executeStep()) {
-        const JournalRow row{.kind = static_cast<JournalRow::Kind>(query.getColumn(0).getInt()),
-                             .subject = query.getColumn(2).getString(),
-                             .text = query.getColumn(3).getString(),
-                             .count = query.getColumn(4),
-                             .role = static_cast<Role>(query.getColumn(5).getInt()),
-                             .numbers = decode_map(query.getColumn(6).getString())};
-        if (std::optional<Event> event = event_in(row))
-          entries.push_back({Seconds{query.getColumn(1).getDouble()}, std::move(*event)});
-      }
-      return entries;
-    });
+    std::vector<Entry> entries;
+    for (const Row& stored : database_.rows(
+             "SELECT what, at_s, subject, text, count, role, memory FROM journal WHERE run = $1 ORDER BY id",
+             run_)) {
+      const JournalRow row{.kind = static_cast<JournalRow::Kind>(stored.count(0)),
+                           .subject = stored.text(2),
+                           .text = stored.text(3),
+                           .count = stored.count(4),
+                           .role = static_cast<Role>(stored.count(5)),
+                           .numbers = decode_map(stored.text(6))};
+      if (std::optional<Event> event = event_in(row))
+        entries.push_back({Seconds{stored.number(1)}, std::move(*event)});
+    }
+    return entries;
   }
 
  private:
@@ -70,24 +74,33 @@ class StoredJournal : public Journal {
   std::string run_;
 };
 
-std::vector<RunRecord> records_of(SQLite::Statement query) {
+const std::string record_columns =
+    "id, job, target, policy, instance_type, started_at, deadline_s, state, elapsed_s, cost, service_time_s, "
+    "mission, ui, cost_unit, started_by, is_served";
+const std::string all_records = "SELECT " + record_columns + " FROM runs ";
+
+std::vector<RunRecord> records_of(const std::vector<Row>& rows) {
   std::vector<RunRecord> records;
-  while (query.executeStep()) {
-    const auto text = [&](const char* name) { return query.getColumn(name).getString(); };
-    const auto number = [&](const char* name) { return query.getColumn(name).getDouble(); };
-    records.push_back({text("id"), text("job"), text("target"), text("policy"), text("instance_type"),
-                       number("started_at"), Seconds{number("deadline_s")}, run_state_named(text("state")),
-                       Seconds{number("elapsed_s")}, number("cost"), Seconds{number("service_time_s")},
-                       text("mission"), text("ui"), text("cost_unit")});
+  records.reserve(rows.size());
+  for (const Row& row : rows) {
+    records.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.number(5),
+                       Seconds{row.number(6)}, run_state_named(row.text(7)), Seconds{row.number(8)},
+                       row.number(9), Seconds{row.number(10)}, row.text(11), row.text(12), row.text(13),
+                       row.text(14), row.whole(15) != 0});
   }
   return records;
 }
 
-std::vector<Sample> samples_of(SQLite::Statement query) {
+std::vector<Sample> samples_of(const std::vector<Row>& rows) {
   std::vector<Sample> samples;
-  while (query.executeStep())
-    samples.push_back({Seconds{query.getColumn(0).getDouble()}, decode_map(query.getColumn(1).getString())});
+  samples.reserve(rows.size());
+  for (const Row& row : rows) samples.push_back({Seconds{row.number(0)}, decode_map(row.text(1))});
   return samples;
+}
+
+template <class Item>
+std::optional<Item> first_of(const std::vector<Item>& items) {
+  return items.empty() ? std::nullopt : std::optional{items.front()};
 }
 
 }  // namespace
@@ -100,110 +113,95 @@ RunState state_after(Outcome outcome) {
 }
 
 void RunLog::save(const RunRecord& record) {
+  const bool is_over = record.state != RunState::Running;
   // A run's first intent syncs its record too.
-  database_.write(
-      record.state == RunState::Running ? Durability::Lazy : Durability::Synced, [&](SQLite::Database& db) {
-        statement(db, "INSERT OR REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", record.id,
-                  record.job, record.target, record.policy, record.instance_type, record.started_at,
-                  record.deadline.count(), name_of(record.state), record.elapsed.count(), record.cost,
-                  record.service_time.count(), record.handover, record.ui, record.cost_unit)
-            .exec();
+  database_.write_soon(
+      record.id, is_over ? Durability::Synced : Durability::Lazy, [record, is_over](Sql& sql) {
+        sql.exec("INSERT INTO runs (" + record_columns + R"()
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+        ON CONFLICT (id) DO UPDATE SET job = $2, target = $3, policy = $4, instance_type = $5, started_at = $6,
+          deadline_s = $7, state = $8, elapsed_s = $9, cost = $10, service_time_s = $11, mission = $12, ui = $13,
+          cost_unit = $14, started_by = $15, is_served = $16)",
+                 record.id, record.job, record.target, record.policy, record.instance_type, record.started_at,
+                 record.deadline.count(), name_of(record.state), record.elapsed.count(), record.cost,
+                 record.service_time.count(), record.handover, record.ui, record.cost_unit, record.started_by,
+                 record.is_served);
+        if (!is_over) return;
+        sql.exec("DELETE FROM spools WHERE run = $1", record.id);
+        sql.exec("DELETE FROM last_reports WHERE run = $1", record.id);
       });
 }
 
 std::vector<RunRecord> RunLog::records(int limit, bool only_holds) const {
-  return database_.use([&](SQLite::Database& db) {
-    return records_of(
-        statement(db,
-                  only_holds ? "SELECT * FROM runs WHERE service_time_s > 0 ORDER BY started_at DESC LIMIT ?"
-                             : "SELECT * FROM runs ORDER BY started_at DESC LIMIT ?",
-                  limit));
-  });
+  return records_of(database_.rows(
+      all_records + (only_holds ? "WHERE service_time_s > 0 " : "") + "ORDER BY started_at DESC LIMIT $1",
+      limit));
 }
 
 std::optional<RunRecord> RunLog::find(const std::string& id) const {
-  const auto found = database_.use(
-      [&](SQLite::Database& db) { return records_of(statement(db, "SELECT * FROM runs WHERE id = ?", id)); });
-  return found.empty() ? std::nullopt : std::optional{found.front()};
+  return first_of(records_of(database_.rows(all_records + "WHERE id = $1", id)));
 }
 
 std::vector<RunRecord> RunLog::unfinished() const {
-  return database_.use([](SQLite::Database& db) {
-    return records_of(statement(db, "SELECT * FROM runs WHERE state = 'running'"));
-  });
+  std::vector<RunRecord> records = records_of(database_.rows(all_records + "WHERE state = 'running'"));
+  std::ranges::stable_sort(records, {}, &RunRecord::started_at);
+  return records;
 }
 
 std::vector<RunRecord> RunLog::latest_of_each_job(bool with_refused) const {
-  return database_.use([&](SQLite::Database& db) {
-    return records_of(statement(db, R"(
-        SELECT * FROM runs JOIN (
-          SELECT job, max(started_at) AS started_at FROM runs
-          WHERE deadline_s > 0 AND (? OR state != 'refused') GROUP BY job) USING (job, started_at))",
-                                static_cast<int>(with_refused)));
-  });
+  return records_of(database_.rows(all_records + R"(JOIN (
+      SELECT job, max(started_at) AS started_at FROM runs
+      WHERE deadline_s > 0 AND ($1 = 1 OR state != 'refused') GROUP BY job) AS latest USING (job, started_at))",
+                                   with_refused));
 }
 
 void RunLog::save_progress(const std::string& id, const std::string& key, const std::string& progress) {
-  database_.write(Durability::Synced, [&](SQLite::Database& db) {
-    statement(db, "INSERT OR REPLACE INTO pipelines VALUES (?,?,?)", id, key, progress).exec();
+  database_.write_soon(id, Durability::Synced, [id, key, progress](Sql& sql) {
+    sql.exec(
+        "INSERT INTO pipelines VALUES ($1, $2, $3) ON CONFLICT (run) DO UPDATE SET key = $2, progress = $3",
+        id, key, progress);
   });
 }
 
 std::optional<std::string> RunLog::progress(const std::string& id) const {
-  return database_.use([&](SQLite::Database& db) {
-    auto query = statement(db, "SELECT progress FROM pipelines WHERE run = ?", id);
-    return query.executeStep() ? std::optional{query.getColumn(0).getString()} : std::nullopt;
-  });
+  return database_.text("SELECT progress FROM pipelines WHERE run = $1", id);
 }
 
 std::optional<RunRecord> RunLog::latest_of_pipeline(const std::string& key) const {
-  const auto found = database_.use([&](SQLite::Database& db) {
-    return records_of(statement(
-        db,
-        "SELECT runs.* FROM pipelines JOIN runs ON run = id WHERE key = ? ORDER BY started_at DESC LIMIT 1",
-        key));
-  });
-  return found.empty() ? std::nullopt : std::optional{found.front()};
+  return first_of(records_of(database_.rows(
+      all_records + "JOIN pipelines ON run = id WHERE key = $1 ORDER BY started_at DESC LIMIT 1", key)));
 }
 
 void RunLog::save_ending(const std::string& id, const RunEnding& ending) {
-  database_.write(Durability::Lazy, [&](SQLite::Database& db) {
-    auto insert = statement(
-        db, "INSERT OR REPLACE INTO endings (run, why, error, output, exit_status) VALUES (?,?,?,?,?)", id,
-        ending.why, ending.error, ending.output);
-    if (ending.exit_status) insert.bind(5, *ending.exit_status);
-    insert.exec();
+  database_.write_soon(id, Durability::Lazy, [id, ending](Sql& sql) {
+    sql.exec(R"(
+        INSERT INTO endings (run, why, error, output, exit_status) VALUES ($1, $2, $3, $4, $5)
+        ON CONFLICT (run) DO UPDATE SET why = $2, error = $3, output = $4, exit_status = $5)",
+             id, ending.why, ending.error, ending.output, ending.exit_status);
   });
 }
 
 RunEnding RunLog::ending(const std::string& id) const {
-  return database_.use([&](SQLite::Database& db) -> RunEnding {
-    auto query = statement(db, "SELECT why, error, exit_status, output FROM endings WHERE run = ?", id);
-    if (!query.executeStep()) return {};
-    return {query.getColumn(0).getString(), query.getColumn(1).getString(),
-            query.getColumn(2).isNull() ? std::nullopt : std::optional{query.getColumn(2).getInt()},
-            query.getColumn(3).getString()};
-  });
+  const std::optional<Row> row =
+      first_of(database_.rows("SELECT why, error, exit_status, output FROM endings WHERE run = $1", id));
+  if (!row) return {};
+  return {row->text(0), row->text(1), row->is_null(2) ? std::nullopt : std::optional{row->count(2)},
+          row->text(3)};
 }
 
 void RunLog::add_sample(const std::string& id, const Sample& sample) {
-  database_.write(Durability::Lazy, [&](SQLite::Database& db) {
-    statement(db, "INSERT INTO samples VALUES (?,?,?)", id, sample.at.count(), encode(sample.values)).exec();
+  database_.write_soon(id, Durability::Lazy, [id, at = sample.at, numbers = encode(sample.values)](Sql& sql) {
+    sql.exec("INSERT INTO samples VALUES ($1, $2, $3)", id, at.count(), numbers);
   });
 }
 
 std::vector<Sample> RunLog::samples(const std::string& id) const {
-  return database_.use([&](SQLite::Database& db) {
-    return samples_of(statement(db, "SELECT at_s, numbers FROM samples WHERE run = ? ORDER BY at_s", id));
-  });
+  return samples_of(database_.rows("SELECT at_s, numbers FROM samples WHERE run = $1 ORDER BY at_s", id));
 }
 
 std::optional<Sample> RunLog::last_sample(const std::string& id) const {
-  const auto found = database_.use([&](SQLite::Database& db) {
-    return samples_of(
-        statement(db, "SELECT at_s, numbers FROM samples WHERE run = ? ORDER BY at_s DESC LIMIT 1", id));
-  });
-  return found.empty() ? std::nullopt : std::optional{found.front()};
+  return first_of(samples_of(
+      database_.rows("SELECT at_s, numbers FROM samples WHERE run = $1 ORDER BY at_s DESC LIMIT 1", id)));
 }
 
 std::unique_ptr<Journal> RunLog::journal(const std::string& id) const {

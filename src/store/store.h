@@ -6,13 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "core/errors.h"
 #include "core/journal.h"
 #include "core/run.h"
 #include "core/run_digest.h"
+#include "store/leases.h"
+#include "store/spools.h"
+#include "store/team.h"
 
 namespace pacer {
 
 class Database;
+class Postgres;
 
 struct JobSummary {
   std::string name;
@@ -32,6 +37,8 @@ class History {
   /// Stores all or none, and returns how many were new. A run that is already there is replaced only by a
   /// more complete copy of itself.
   int add(const std::vector<PastRun>& runs);
+  /// For a run that pacer has just seen, and that a database which is away must still get.
+  void add_own(PastRun run);
 
   struct Amendment {
     std::string identity;  ///< Of the stored row.
@@ -130,6 +137,8 @@ struct RunRecord {
   std::string handover;    ///< All that another pacer needs to take its job over, as JSON.
   std::string ui;          ///< The engine's own pages, while it runs.
   std::string cost_unit;   ///< Empty for a run that format 1 stored.
+  std::string started_by;  ///< Empty before format 4.
+  bool is_served = false;  ///< A server started it, so another may resume it.
 };
 
 /// How a run ended. All of its text has its secrets masked.
@@ -145,6 +154,8 @@ class RunLog {
  public:
   explicit RunLog(Database& database) : database_(database) {}
 
+  /// What is written of a run is refused, with LeaseLost, while it is another pacer's. A database that is
+  /// away gets it when it is back.
   void save(const RunRecord& record);
 
   /// Newest first.
@@ -175,11 +186,27 @@ class RunLog {
   Database& database_;
 };
 
-/// One SQLite file, which several pacers may use at once; each thread needs a Store of its own.
-/// Failures throw ServiceError. A store that is read-only, or on a full disk, can still be read.
+/// Only its owner may enter one that this makes.
+void make_private_folder(const std::filesystem::path& folder);
+
+struct Thinned {
+  long samples = 0;
+  long traces = 0;
+};
+
+/// Rows that were copied; those that the other store had already are not counted.
+struct Copied {
+  long history = 0;
+  long runs = 0;
+};
+
+/// One SQLite file or a PostgreSQL database, which several pacers may use at once; each thread needs a Store
+/// of its own. Failures throw ServiceError. A store that is read-only, or on a full disk, can still be read.
 class Store {
  public:
   explicit Store(const std::filesystem::path& folder);
+  /// It waits up to `patience` for a database that is away.
+  Store(std::shared_ptr<Postgres> postgres, Seconds patience);
   ~Store();
 
   [[nodiscard]] static bool exists_in(const std::filesystem::path& folder);
@@ -188,11 +215,25 @@ class Store {
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] History history() const { return History{*database_}; }
   [[nodiscard]] RunLog run_log() const { return RunLog{*database_}; }
+  [[nodiscard]] Team team() const { return Team{*database_}; }
+  [[nodiscard]] Spools spools() const { return Spools{*database_}; }
+  /// Null for SQLite, whose runs are held by locks on files. It lives as long as any store that shares it.
+  [[nodiscard]] Leases* leases() const;
+  /// Why a shared store cannot be reached, if it cannot.
+  [[nodiscard]] std::optional<Problem> absence() const;
+
+  /// Of what ended before that time: a run keeps `samples` of its samples, evenly spread, and a log loses its
+  /// tasks unless it is among its job's latest `traces`.
+  Thinned thin(UnixTime before, int samples, int traces);
+
+  /// Adds to `other` all that it lacks, or nothing.
+  Copied copy_into(Store& other) const;
 
   /// Reads the whole file, and throws if it is damaged or cannot be written.
   void check() const;
 
  private:
+  std::shared_ptr<Postgres> postgres_;
   std::unique_ptr<Database> database_;
   std::string id_;
 };

@@ -208,6 +208,7 @@ Json json_of_record(const RunRecord& record) {
           {"policy", record.policy},
           {"instance_type", record.instance_type},
           {"started_at", format_time(record.started_at)},
+          {"started_by", or_null(record.started_by)},
           {"state", name_of(record.state)},
           {"verdict", verdict_on(record)},
           {"met_deadline", met_deadline(record)},
@@ -216,6 +217,18 @@ Json json_of_record(const RunRecord& record) {
           {"service_time_s", record.service_time > Seconds{} ? Json(record.service_time.count()) : Json()},
           {"cost", record.cost},
           {"cost_unit", record.cost_unit.empty() ? Json() : Json(record.cost_unit)}};
+}
+
+Json json_of(const std::vector<Deed>& deeds) {
+  Json list = Json::array();
+  for (const Deed& deed : deeds) {
+    list.push_back({{"at", format_time(deed.at)},
+                    {"who", deed.who},
+                    {"what", deed.what},
+                    {"subject", deed.subject},
+                    {"detail", deed.detail}});
+  }
+  return list;
 }
 
 Json document_of(const RunDetail& run) {
@@ -228,6 +241,7 @@ Json document_of(const RunDetail& run) {
                    {"output", or_null(run.ending.output)}});
   document["steps"] = run.pipeline ? json_of_steps(*run.pipeline, run.record.started_at) : Json();
   document["decisions"] = json_of(run.decisions);
+  document["actions"] = json_of(run.deeds);
   Json& warnings = document["warnings"] = Json::array();
   for (const auto& [at, text] : run.warnings) warnings.push_back({{"at_s", at.count()}, {"text", text}});
   Json& notes = document["notes"] = Json::array();

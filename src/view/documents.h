@@ -44,4 +44,6 @@ template <class Value>
 /// The fields of a job cluster; null for another platform.
 [[nodiscard]] Json json_of_databricks(const ClusterPlan& part, const Planned& planned);
 
+[[nodiscard]] Json json_of(const std::vector<Deed>& deeds);
+
 }  // namespace pacer

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <random>
 
 #include "core/clock.h"
@@ -33,8 +34,7 @@ TEST(Mailbox, EachEventPassesOnceThroughLostAnswersAndRestarts) {
     const ScratchFolder folder;
     const auto path = folder.path() / "spool";
     const auto reopened = [&] {
-      return std::make_unique<Mailbox>("run", DriverStatus{}, std::make_unique<Spool>(path),
-                                       Mailbox::Limits{});
+      return std::make_unique<Mailbox>("run", DriverStatus{}, spool_in_file(path), Mailbox::Limits{});
     };
     auto mailbox = reopened();
     std::string seen;

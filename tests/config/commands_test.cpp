@@ -120,7 +120,7 @@ TEST_F(Commands, ATargetIsOneProviderAndOneTopology) {
 TEST_F(Commands, TheStoreAndTheWebhookComeFromTheEnvironmentThatIsHandedIn) {
   raw.environment.variables = {{"HOME", "/home/a"}, {"PACER_WEBHOOK", "http://hook/secret"}};
   EXPECT_EQ(home_in(raw.environment), "/home/a/.local/share/pacer");
-  EXPECT_EQ(parse_as<ResumeRequest>("resume", raw).webhook, "http://hook/secret");
+  EXPECT_EQ(parse_as<ResumeRequest>("resume", raw).webhook.url, "http://hook/secret");
   raw.environment.variables["PACER_HOME"] = "store";
   EXPECT_EQ(home_in(raw.environment), place.environment.working_folder / "store");
 }

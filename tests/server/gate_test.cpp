@@ -45,6 +45,21 @@ TEST(Gate, LetsEachTokenGoItsOwnWay) {
   }
 }
 
+TEST(Gate, BelievesAUsersNameOnlyFromATrustedProxy) {
+  const Gate gate{{}, {}, {.proxies = {"10.1.0.0/16", "fd00::7"}, .operators = {"ada"}}};
+  const auto role_of = [&](const std::string& peer, const std::string& user) {
+    const std::optional<Caller> caller =
+        gate.caller_of({.headers = {{"x-forwarded-user", user}}, .peer = peer});
+    return caller ? name_of(caller->access) : "none";
+  };
+  EXPECT_EQ(role_of("10.1.2.3", "Ada"), "operate");
+  EXPECT_EQ(role_of("::ffff:10.1.2.3", "bob"), "view");
+  EXPECT_EQ(role_of("fd00::7", "bob"), "view");
+  EXPECT_EQ(role_of("10.2.0.1", "ada"), "none");
+  EXPECT_EQ(role_of("10.1.2.3", "ada, bob"), "none");
+  EXPECT_THROW((Gate{{}, {}, {.proxies = {"proxy.example"}}}), InputError);
+}
+
 TEST(Gate, OpensNothingForATokenThatIsNotSet) {
   EXPECT_EQ(verdict_of_gate({{}, {.full = "full"}}, "POST", a_drivers_path,
                             {{"host", "localhost"}, {"authorization", "Bearer "}}),

@@ -338,6 +338,7 @@ class Driver:
             "can_drain": True,
             "dropped": 0,
             "heard": self.heard,
+            "term": self.answers[-1].get("term") if self.answers else None,
             "ended": False,
         } | ({"max_executors": self.job.dynamic_max} if own is None else {"own_executors": own})
         return "\n".join([json.dumps(standing | self.settings | changes), *events, ""]).encode()

@@ -8,6 +8,7 @@ import java.util.List;
 final class Answer {
   final long next;
   final String run;
+  final long term;
   final boolean steer;
   final Integer executors;
   final Integer safeExecutors;
@@ -18,6 +19,7 @@ final class Answer {
   Answer(JsonNode json) {
     next = json.path("next").asLong();
     run = json.path("run").asText();
+    term = json.path("term").asLong();
     steer = json.path("steer").asBoolean();
     executors = count(json.path("executors"));
     safeExecutors = count(json.path("safe_executors"));

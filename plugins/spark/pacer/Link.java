@@ -20,6 +20,7 @@ final class Link {
   private final EventQueue queue;
   private Thread thread;
   private long heard;
+  private long term;
   private boolean toldOfDrops;
   private volatile boolean delivered;
   private volatile boolean refused;
@@ -88,7 +89,8 @@ final class Link {
       toldOfDrops = true;
       Log.warn("events came faster than pacer took them, and some are lost; the job is none the worse");
     }
-    Answer answer = endpoint.call(report.body(batch, heard));
+    Answer answer = endpoint.call(report.body(batch, heard, term));
+    term = answer.term;
     if (answer.next < batch.first) throw new Failure("pacer has lost events that it had stored", "", true);
     for (JsonNode notice : answer.notices) {
       heard++;

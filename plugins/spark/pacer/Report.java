@@ -40,11 +40,12 @@ final class Report {
     putIfSet("why_watching", why);
   }
 
-  synchronized byte[] body(EventQueue.Batch batch, long heard) throws IOException {
+  synchronized byte[] body(EventQueue.Batch batch, long heard, long term) throws IOException {
     standing.put("first", batch.first);
     standing.put("now_ms", System.currentTimeMillis());
     standing.put("dropped", batch.dropped);
     standing.put("heard", heard);
+    if (term > 0) standing.put("term", term);
     standing.put("more", batch.hasMore);
     standing.put("ended", batch.isLast);
     byte[] head = Json.MAPPER.writeValueAsBytes(standing);

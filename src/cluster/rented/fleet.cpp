@@ -26,6 +26,7 @@ Fleet::Fleet(Provider& provider, Logbook& logbook, Options options)
       releasing_(logbook, options_.retry) {}
 
 bool Fleet::attempt(Backoff& backoff, const std::function<void()>& call) {
+  logbook_.confirm_the_lease();
   if (!backoff.is_due()) return false;
   if (backoff.attempt(call)) return true;
   last_failure_ = backoff.last_failure();
@@ -52,6 +53,7 @@ void Fleet::renew_leases() {
   try {
     if (!attempt(renewing_, [&] { provider_.renew(kept, expiry_from(logbook_.now())); })) return;
   } catch (const ServiceError& error) {
+    logbook_.confirm_the_lease();
     logbook_.warn_once(Topic::Renewal,
                        std::string{"the machines' expiry tags cannot be moved, so a cleanup from another "
                                    "store that cannot log in to them may end them: "} +
@@ -162,6 +164,7 @@ void Fleet::place_orders() {
       last_shortage_ = shortage.what();
       granted.emplace();
     } catch (const std::exception& error) {
+      logbook_.confirm_the_lease();
       record(event::Answered{order.token, 0});
       if (closing_) continue;
       // A job that is running goes on with what it has.
@@ -222,6 +225,7 @@ void Fleet::release_all() {
       logbook_.clock().sleep(std::max(options_.retry * (round + 1) / 8, until_calls_are_due));
     }
   } catch (const ServiceError& refusal) {
+    logbook_.confirm_the_lease();
     last_failure_ = refusal.what();
   }
   throw ServiceError(

@@ -39,14 +39,14 @@ RunRecord pipeline_record(std::string id, const std::string& name, UnixTime star
 }
 
 Board::Board(RunRecord record, Progress progress, Workflow workflow, MakeStep make_step,
-             const std::string& webhook, const Services& services, Operator user)
+             const WebhookTerms& webhook, const Services& services, Operator user)
     : origin_(record.started_at),
       graph_(workflow.graph),
       progress_(std::move(progress)),
       division_(std::move(workflow)),
       make_step_(std::move(make_step)),
       session_(services, user, std::move(record)),
-      webhook_(webhook, services.reporter()),
+      webhook_(webhook, services),
       signals_(graph_.size()),
       input_factors_(graph_.size(), 1) {
   for (int step = 0; step < graph_.size(); ++step) {
@@ -72,6 +72,8 @@ RunRecord Board::record() {
 }
 
 bool Board::is_cancelled() { return session_.clock().interrupted(); }
+
+bool Board::is_store_away() { return session_.services().store().absence().has_value(); }
 
 double Board::spent() const {
   double cost = 0;
@@ -200,6 +202,7 @@ void Board::end(int step, const StepEnding& ending) {
 
 std::optional<Board::Heir> Board::hand_on(int step, const Usage& usage, const std::string& heirs_run_id) {
   const std::scoped_lock lock{mutex_};
+  if (is_lost() || is_store_away()) return std::nullopt;
   learn_the_input_from(step);
   const std::optional<int> heir = division_.heir_of(step, signals_[step].nodes, now_s());
   const auto is_over = [&](int other) {
@@ -298,6 +301,7 @@ std::string Board::reason_for(RunState state) {
 
 std::string Board::conclude(RunState state) {
   const std::scoped_lock lock{mutex_};
+  session_.lease().confirm();
   take_sample();
   const UnixTime last_end = std::ranges::max(progress_.steps, {}, &StepProgress::ended_at).ended_at;
   if (last_end > origin_ && state != RunState::Interrupted)

@@ -43,12 +43,16 @@ class Board {
   /// `workflow` has all steps, with times that count from the record's start. Throws InputError if another
   /// pacer has the run, and ServiceError if it cannot be stored.
   Board(RunRecord record, Progress progress, Workflow workflow, MakeStep make_step,
-        const std::string& webhook, const Services& services, Operator user);
+        const WebhookTerms& webhook, const Services& services, Operator user);
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] Progress progress() const;
   [[nodiscard]] RunRecord record();
   [[nodiscard]] bool is_cancelled();
+  /// Another pacer has taken the run over.
+  [[nodiscard]] bool is_lost() { return session_.lease().is_lost(); }
+  /// A step needs a lease of its own, which only the database can give.
+  [[nodiscard]] bool is_store_away();
 
   /// The steps that wait for none, the most urgent first.
   [[nodiscard]] std::vector<int> ready_steps();

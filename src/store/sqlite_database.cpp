@@ -1,4 +1,4 @@
-#include "store/database.h"
+#include "store/sqlite_database.h"
 
 #include <fmt/core.h>
 #include <linux/magic.h>
@@ -9,6 +9,10 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <mutex>
+
+#include "core/variant.h"
+#include "store/schema.h"
 
 namespace pacer {
 namespace {
@@ -57,6 +61,47 @@ std::string uri_of(const std::filesystem::path& file, const std::string& query) 
   return uri + "?" + query;
 }
 
+/// While it lasts, a lazy connection's commits are not synced.
+class Syncing {
+ public:
+  Syncing(SQLite::Database& connection, bool is_lazy) : lazy_(is_lazy ? &connection : nullptr) {
+    if (lazy_ != nullptr) lazy_->exec("PRAGMA synchronous = NORMAL");
+  }
+  Syncing(const Syncing&) = delete;
+  Syncing& operator=(const Syncing&) = delete;
+  ~Syncing() {
+    if (lazy_ != nullptr) lazy_->tryExec("PRAGMA synchronous = FULL");
+  }
+
+ private:
+  SQLite::Database* lazy_;
+};
+
+/// SQLite's own wait for a lock sleeps and tries again, which among hundreds leaves some waiting for seconds,
+/// so those of one process queue here. If another program keeps the store locked, each gives up in its own
+/// time, not one after another.
+std::unique_lock<std::timed_mutex> queue_to_write() {
+  static std::timed_mutex writing;
+  return {writing, std::chrono::system_clock::now() + longest_queueing};
+}
+
+void bind_value(SQLite::Statement& statement, size_t number, const SqlValue& value) {
+  const int place = statement.getIndex(fmt::format("${}", number).c_str());
+  std::visit(Cases{[](std::monostate /*null*/) {},
+                   [&](const Blob& blob) {
+                     statement.bindNoCopy(place, blob.bytes.data(), static_cast<int>(blob.bytes.size()));
+                   },
+                   [&](const auto& plain) { statement.bind(place, plain); }},
+             value);
+}
+
+SqlValue value_in(const SQLite::Column& column) {
+  if (column.isInteger()) return column.getInt64();
+  if (column.isFloat()) return column.getDouble();
+  if (column.isBlob()) return Blob{column.getString()};
+  return column.isNull() ? SqlValue{} : column.getString();
+}
+
 }  // namespace
 
 Disk disk_of(const std::filesystem::path& folder) {
@@ -72,7 +117,7 @@ Problem damaged_store(const std::string& file, const std::string& sign) {
           "'sqlite3 pacer.db .recover' prints what can be saved"};
 }
 
-Database::Database(std::filesystem::path file, Disk disk)
+SqliteDatabase::SqliteDatabase(std::filesystem::path file, Disk disk)
     : file_(std::move(file)), unwritable_(write_protection_of(file_)) {
   try {
     if (!unwritable_) open_to_write(disk);
@@ -82,11 +127,12 @@ Database::Database(std::filesystem::path file, Disk disk)
   }
 }
 
-void Database::open_to_write(Disk disk) try {
-  connection_.emplace(file_.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, busy_timeout_ms);
+void SqliteDatabase::open_to_write(Disk disk) try {
+  connection_ = std::make_unique<SQLite::Database>(
+      file_.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, busy_timeout_ms);
   connection_->exec(disk == Disk::Local ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE");
   connection_->exec("PRAGMA foreign_keys = ON");
-  migrate(*connection_);
+  migrate();
   writes_ahead_ = disk == Disk::Local;
 } catch (const SQLite::Exception& error) {
   if (!lacks_room(error, file_)) throw;
@@ -94,16 +140,18 @@ void Database::open_to_write(Disk disk) try {
 }
 
 /// Even a reader makes the log and its index, unless it is told that they are there or not needed.
-void Database::open_to_read() {
+void SqliteDatabase::open_to_read() {
   connection_.reset();
   std::error_code absent;
   const bool has_log = std::filesystem::file_size(file_.string() + "-wal", absent) > 0 && !absent;
-  connection_.emplace(uri_of(file_, has_log ? "readonly_shm=1" : "immutable=1"),
-                      SQLite::OPEN_READONLY | SQLite::OPEN_URI, busy_timeout_ms);
-  migrate_in_memory(*connection_);
+  connection_ = std::make_unique<SQLite::Database>(uri_of(file_, has_log ? "readonly_shm=1" : "immutable=1"),
+                                                   SQLite::OPEN_READONLY | SQLite::OPEN_URI, busy_timeout_ms);
+  if (format() == 0) return migrate();  // There is nothing to read, and this says why.
+  script("PRAGMA temp_store = MEMORY");
+  script(disguise_of(format()));
 }
 
-Problem Database::problem_of(const SQLite::Exception& error) const {
+Problem SqliteDatabase::problem_of(const SQLite::Exception& error) const {
   const int code = error.getErrorCode();
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return damaged_store(file_, error.what());
   // An older format is read through views, and writing to one is a plain error.
@@ -118,24 +166,53 @@ Problem Database::problem_of(const SQLite::Exception& error) const {
   return {file_, error.what(), "check the disk and your quota on it, or set PACER_HOME to another folder"};
 }
 
-Database::Syncing::Syncing(SQLite::Database& connection, bool is_lazy)
-    : lazy_(is_lazy ? &connection : nullptr) {
-  if (lazy_ != nullptr) lazy_->exec("PRAGMA synchronous = NORMAL");
+int SqliteDatabase::format() {
+  const int version = std::max(0, connection_->execAndGet("PRAGMA user_version").getInt());
+  if (version > current_format())
+    throw ServiceError(newer_store(file_, version, "set PACER_HOME to another folder"));
+  return version;
 }
 
-Database::Syncing::~Syncing() {
-  if (lazy_ != nullptr) lazy_->tryExec("PRAGMA synchronous = FULL");
+void SqliteDatabase::migrate() {
+  for (int from = format(); from < current_format(); ++from) {
+    SQLite::Transaction transaction{*connection_, SQLite::TransactionBehavior::IMMEDIATE};
+    script(migration_from(from, Dialect::Sqlite));
+    script(fmt::format("PRAGMA user_version = {}", from + 1));
+    transaction.commit();
+  }
 }
 
-/// If another program keeps the store locked, each gives up in its own time, not one after another.
-std::unique_lock<std::timed_mutex> Database::queue_to_write() {
-  static std::timed_mutex writing;
-  return {writing, std::chrono::system_clock::now() + longest_queueing};
+std::vector<Row> SqliteDatabase::run(const std::string& statement, const std::vector<SqlValue>& values) {
+  SQLite::Statement prepared{*connection_, statement};
+  for (size_t index = 0; index < values.size(); ++index) bind_value(prepared, index + 1, values[index]);
+  std::vector<Row> found;
+  while (prepared.executeStep()) {
+    std::vector<SqlValue>& columns = found.emplace_back().values;
+    columns.reserve(prepared.getColumnCount());
+    for (int column = 0; column < prepared.getColumnCount(); ++column)
+      columns.push_back(value_in(prepared.getColumn(column)));
+  }
+  return found;
 }
 
-void Database::check() {
-  const std::string verdict =
-      use([](SQLite::Database& db) { return db.execAndGet("PRAGMA integrity_check(1)").getString(); });
+void SqliteDatabase::read(const Action& action) try {
+  action(*this);
+} catch (const SQLite::Exception& error) {
+  throw ServiceError(problem_of(error));
+}
+
+void SqliteDatabase::write(Durability durability, const Action& action) try {
+  const std::unique_lock<std::timed_mutex> queue = queue_to_write();
+  const Syncing syncing{*connection_, durability == Durability::Lazy && writes_ahead_};
+  SQLite::Transaction transaction{*connection_, SQLite::TransactionBehavior::IMMEDIATE};
+  action(*this);
+  transaction.commit();
+} catch (const SQLite::Exception& error) {
+  throw ServiceError(problem_of(error));
+}
+
+void SqliteDatabase::check() {
+  const std::string verdict = text("PRAGMA integrity_check(1)").value_or("");
   if (verdict != "ok") throw ServiceError(damaged_store(file_, verdict.substr(verdict.rfind('\n') + 1)));
   if (unwritable_) throw ServiceError(*unwritable_);
 }
