@@ -9,7 +9,7 @@ AIRFLOW = apache-airflow==3.3.2 apache-airflow-providers-apache-spark==6.3.4 pan
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all configure spark hadoop hook plugin moto torch trainer demo check test test-long test-sparks \
-	kubernetes test-kubernetes test-airflow sanitize sanitize-threads bench fuzz lint install package clean
+	kubernetes test-kubernetes test-airflow sanitize sanitize-threads bench fuzz lint install package image clean
 
 all: configure
 	$(BUILD) pacer
@@ -51,6 +51,7 @@ demo: all spark
 
 # Most of these tests wait more than they compute, so two run on each core.
 check: configure moto torch plugin
+	@scripts/packages.sh postgres
 	$(BUILD) all_tests pacer-train
 	$(CTEST) --test-dir build --label-exclude 'live|long' --parallel $$((2 * $(CORES)))
 
@@ -69,9 +70,10 @@ test-sparks: all plugin
 		(cd tests && PACER=$(CURDIR)/build/pacer SPARK_HOME=$$home python3 -B -m unittest -v $(PLUGIN_TESTS)) || exit 1; \
 	done
 
-test-kubernetes: kubernetes all spark plugin
+test-kubernetes: kubernetes all spark plugin image
+	@scripts/packages.sh postgres
 	cd tests && kubernetes/cluster.sh with PACER=$(CURDIR)/build/pacer SPARK_HOME=$(CURDIR)/build/tools/spark \
-		OLDER_SPARKS="$$(../scripts/spark.sh 3.3.0):$$(../scripts/spark.sh 3.5.6)" python3 -B -m unittest -v kubernetes/test_kubernetes.py
+		OLDER_SPARKS="$$(../scripts/spark.sh 3.3.0):$$(../scripts/spark.sh 3.5.6)" python3 -B -m unittest -v kubernetes/test_*.py
 
 # The package is installed as a user's is, and not read from python/.
 test-airflow: all spark plugin
@@ -81,6 +83,7 @@ test-airflow: all spark plugin
 		python -B -m unittest -v in_airflow/test_*.py
 
 sanitize: moto torch
+	@scripts/packages.sh postgres
 	cmake --preset debug
 	cmake --build --preset debug --parallel $(CORES) --target all_tests pacer-train
 	$(CTEST) --test-dir build/debug --label-exclude 'live|long'
@@ -93,7 +96,7 @@ sanitize-threads: moto
 
 bench: all spark plugin torch
 	$(BUILD) pacer_bench pacer-train
-	@scripts/packages.sh jdk
+	@scripts/packages.sh jdk postgres
 	bench/run.py
 
 fuzz:
@@ -111,6 +114,9 @@ install: all
 package: all hook plugin
 	@scripts/packages.sh package
 	$(BUILD) package
+
+image: package
+	@scripts/image.sh
 
 clean:
 	rm -rf build

@@ -3,10 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-from_conda=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 coredns=1.8.4)
+from_conda=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 coredns=1.8.4 kubernetes-helm=4.2.0)
 # Debian 12's releases. It keeps only the latest build of each.
 from_debian=('containerd=1.6.20*' 'runc=1.1.5*' 'containernetworking-plugins=1.1.1*' 'etcd-server=3.4.23*'
-  'tini=0.19.0*' 'busybox-static=1:1.35.0*')
+  'tini=0.19.0*' 'busybox-static=1:1.35.0*' 'prometheus=2.42.0*')
 key=$(printf '%s\n' "${from_conda[@]}" "${from_debian[@]}" | sha256sum | cut -c1-12)
 home=${XDG_CACHE_HOME:-$HOME/.cache}/pacer/kubernetes-$key
 
