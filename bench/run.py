@@ -108,6 +108,8 @@ def main() -> None:
     print(call(ROOT / "bench/serving.py"))
     print(call(ROOT / "bench/plugin_cost.py"))
     print(call(ROOT / "bench/many_drivers.py"))
+    print(call(ROOT / "bench/listing.py"))
+    print(call(ROOT / "bench/failover.py"))
 
 
 if __name__ == "__main__":
