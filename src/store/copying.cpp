@@ -40,9 +40,9 @@ const std::vector<CopiedTable> other_tables = {
     {"actions", "done_at, who, what, subject, detail"}};
 
 /// A row whose key is there already is passed over. Gives `returning` for each of the others.
-std::vector<Row> insert_new(Sql& sql, const CopiedTable& table, const std::vector<Row>& rows,
-                            const std::string& returning = "1") {
-  std::vector<Row> inserted;
+std::vector<SqlRow> insert_new(Sql& sql, const CopiedTable& table, const std::vector<SqlRow>& rows,
+                               const std::string& returning = "1") {
+  std::vector<SqlRow> inserted;
   for (size_t start = 0; start < rows.size(); start += rows_per_insert) {
     std::vector<SqlValue> values;
     std::vector<std::string> tuples;
@@ -57,7 +57,7 @@ std::vector<Row> insert_new(Sql& sql, const CopiedTable& table, const std::vecto
     const std::string statement =
         fmt::format("INSERT INTO {} ({}) VALUES {} ON CONFLICT DO NOTHING RETURNING {}", table.name,
                     table.columns, join(tuples), returning);
-    for (Row& row : sql.run(statement, values)) inserted.push_back(std::move(row));
+    for (SqlRow& row : sql.run(statement, values)) inserted.push_back(std::move(row));
   }
   return inserted;
 }
@@ -66,29 +66,30 @@ std::vector<Row> insert_new(Sql& sql, const CopiedTable& table, const std::vecto
 void copy_rows_of(Sql& from, Sql& to, const std::vector<CopiedTable>& tables, const SqlValue& own_key,
                   const SqlValue& new_key) {
   for (const CopiedTable& table : tables) {
-    std::vector<Row> rows = from.run(
+    std::vector<SqlRow> rows = from.run(
         fmt::format("SELECT {} FROM {} WHERE run = $1 ORDER BY {}", table.columns, table.name, table.order),
         {own_key});
-    for (Row& row : rows) row.values.front() = new_key;
+    for (SqlRow& row : rows) row.values.front() = new_key;
     insert_new(to, table, rows);
   }
 }
 
 long copy_history(Sql& from, Sql& to) {
-  const std::vector<Row> added =
+  const std::vector<SqlRow> added =
       insert_new(to, history_table,
                  from.rows("SELECT " + history_table.columns + " FROM history ORDER BY id"), "identity, id");
-  for (const Row& row : added) {
-    const Row own = from.rows("SELECT id FROM history WHERE identity = $1", row.text(0)).at(0);
+  for (const SqlRow& row : added) {
+    const SqlRow own = from.rows("SELECT id FROM history WHERE identity = $1", row.text(0)).at(0);
     copy_rows_of(from, to, tables_by_log, own.values.front(), row.values.back());
   }
   return std::ssize(added);
 }
 
 long copy_runs(Sql& from, Sql& to) {
-  const std::vector<Row> added = insert_new(
+  const std::vector<SqlRow> added = insert_new(
       to, runs_table, from.rows("SELECT " + runs_table.columns + " FROM runs ORDER BY started_at"), "id");
-  for (const Row& row : added) copy_rows_of(from, to, tables_by_run, row.values.front(), row.values.front());
+  for (const SqlRow& row : added)
+    copy_rows_of(from, to, tables_by_run, row.values.front(), row.values.front());
   return std::ssize(added);
 }
 

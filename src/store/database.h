@@ -38,8 +38,8 @@ class Database {
   virtual void check() = 0;
 
   template <class... Values>
-  [[nodiscard]] std::vector<Row> rows(const std::string& query, const Values&... values) {
-    std::vector<Row> found;
+  [[nodiscard]] std::vector<SqlRow> rows(const std::string& query, const Values&... values) {
+    std::vector<SqlRow> found;
     read([&](Sql& sql) { found = sql.rows(query, values...); });
     return found;
   }
@@ -47,7 +47,7 @@ class Database {
   /// The first column of the first row.
   template <class... Values>
   [[nodiscard]] std::optional<std::string> text(const std::string& query, const Values&... values) {
-    const std::vector<Row> found = rows(query, values...);
+    const std::vector<SqlRow> found = rows(query, values...);
     return found.empty() ? std::nullopt : std::optional{found.front().text(0)};
   }
 };

@@ -27,11 +27,11 @@ std::shared_ptr<const Trace> stored_trace(Database& database, int64_t id) {
 }  // namespace
 
 std::vector<JobSummary> History::jobs() const {
-  std::vector<Row> rows;
+  std::vector<SqlRow> rows;
   database_.read([&](Sql& sql) { rows = job_summaries(sql); });
   std::vector<JobSummary> jobs;
   jobs.reserve(rows.size());
-  for (const Row& row : rows)
+  for (const SqlRow& row : rows)
     jobs.push_back(
         {row.text(0), row.count(1), row.count(2), row.count(3), row.count(4), row.number(5), row.number(6)});
   return jobs;
@@ -44,11 +44,11 @@ std::optional<std::string> History::job_of_run(const std::string& identity) cons
 
 std::vector<PastRun> History::runs(const std::string& job, int traces) const {
   std::vector<PastRun> runs;
-  for (const Row& row : database_.rows(R"(
+  for (const SqlRow& row : database_.rows(R"(
       SELECT identity, source, started_at, instance_type, nodes, slots, input_mb, parameters, runtime_s, resized, flaw,
              input_measure, completeness, id, EXISTS (SELECT 1 FROM traces WHERE run = id)
       FROM history WHERE job = $1 ORDER BY position DESC, id DESC)",
-                                       job)) {
+                                          job)) {
     PastRun run{.job = job,
                 .identity = row.text(0),
                 .source = row.text(1),
@@ -74,16 +74,16 @@ std::vector<PastRun> History::runs(const std::string& job, int traces) const {
 }
 
 std::shared_ptr<const Trace> History::trace(const std::string& identity) const {
-  const std::vector<Row> found = database_.rows("SELECT id FROM history WHERE identity = $1", identity);
+  const std::vector<SqlRow> found = database_.rows("SELECT id FROM history WHERE identity = $1", identity);
   return found.empty() ? nullptr : stored_trace(database_, found.front().whole(0));
 }
 
 std::map<std::string, RunDigest> History::digests(const std::string& job) const {
   std::map<std::string, RunDigest> digests;
-  for (const Row& row : database_.rows(R"(
+  for (const SqlRow& row : database_.rows(R"(
       SELECT identity, id, digest FROM history LEFT JOIN digests ON run = id
       WHERE job = $1 AND (digest IS NOT NULL OR EXISTS (SELECT 1 FROM traces WHERE traces.run = id)))",
-                                       job)) {
+                                          job)) {
     if (!row.is_null(2))
       digests[row.text(0)] = decode_digest(row.text(2));
     else if (const auto trace = stored_trace(database_, row.whole(1)))  // From before format 3.
@@ -101,7 +101,7 @@ std::optional<std::string> History::job_of_id(const std::string& id) const {
 
 std::map<std::string, std::string> History::fingerprints() const {
   std::map<std::string, size_t> sums;
-  for (const Row& row : database_.rows(R"(
+  for (const SqlRow& row : database_.rows(R"(
       SELECT job, identity || instance_type || parameters || flaw || nodes || (run IS NULL), runtime_s + completeness,
              coalesce(input_mb, 0) FROM history LEFT JOIN digests ON run = id)")) {
     size_t hash = std::hash<std::string>{}(row.text(1));
@@ -130,7 +130,7 @@ std::optional<std::string> History::document(const std::string& job, const std::
 
 std::map<std::string, std::string> History::documents(const std::string& kind) const {
   std::map<std::string, std::string> found;
-  for (const Row& row : database_.rows("SELECT job, text FROM documents WHERE kind = $1", kind))
+  for (const SqlRow& row : database_.rows("SELECT job, text FROM documents WHERE kind = $1", kind))
     found[row.text(0)] = row.text(1);
   return found;
 }

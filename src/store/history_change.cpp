@@ -35,7 +35,7 @@ void HistoryChange::finish() {
   sql_.exec("UPDATE store SET revision = revision + 1, summarised = revision + 1");
 }
 
-std::vector<Row> job_summaries(Sql& sql) {
+std::vector<SqlRow> job_summaries(Sql& sql) {
   if (sql.row("SELECT 1 FROM store WHERE " + are_summaries_current))
     return sql.rows("SELECT * FROM summaries ORDER BY job");
   return sql.rows(summing_up + "GROUP BY job ORDER BY job");

@@ -27,6 +27,6 @@ class HistoryChange {
 };
 
 /// A row for each job, by name, with the fields of JobSummary.
-[[nodiscard]] std::vector<Row> job_summaries(Sql& sql);
+[[nodiscard]] std::vector<SqlRow> job_summaries(Sql& sql);
 
 }  // namespace pacer

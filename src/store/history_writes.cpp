@@ -31,9 +31,9 @@ void mark_earlier_attempts(Sql& sql, HistoryChange& change, const Trace& trace) 
   if (trace.attempt.empty()) return;
   std::deque<PastRun> attempts;
   std::vector<PastRun*> all;
-  for (const Row& row : sql.rows("SELECT identity, started_at, flaw FROM history WHERE identity > $1 AND "
-                                 "identity < $2 ORDER BY identity",
-                                 trace.app_id + "/", trace.app_id + "0")) {
+  for (const SqlRow& row : sql.rows("SELECT identity, started_at, flaw FROM history WHERE identity > $1 AND "
+                                    "identity < $2 ORDER BY identity",
+                                    trace.app_id + "/", trace.app_id + "0")) {
     all.push_back(&attempts.emplace_back(
         PastRun{.identity = row.text(0), .started_at = row.number(1), .flaw = row.text(2)}));
   }
@@ -59,10 +59,10 @@ void keep_trace(Sql& sql, int64_t id, const Trace& trace) {
 /// Before format 3, pacer took less from a log, so importing it again still tells something new.
 void refresh_old_trace(Sql& sql, HistoryChange& change, const PastRun& run) {
   if (!run.trace) return;
-  const std::optional<Row> old = sql.row(R"(
+  const std::optional<SqlRow> old = sql.row(R"(
       SELECT id, job FROM history LEFT JOIN digests ON run = id
       WHERE identity = $1 AND digest IS NULL AND completeness = $2 AND source NOT LIKE 'run %')",
-                                         run.identity, completeness(run));
+                                            run.identity, completeness(run));
   if (!old) return;
   keep_trace(sql, old->whole(0), *run.trace);
   change.touch(old->text(1));
@@ -71,14 +71,14 @@ void refresh_old_trace(Sql& sql, HistoryChange& change, const PastRun& run) {
 /// Returns whether the run is new.
 bool add_run(Sql& sql, HistoryChange& change, const PastRun& run, UnixTime now) {
   if (run.trace) adopt_exported_row(sql, run);
-  const std::optional<Row> known =
+  const std::optional<SqlRow> known =
       sql.row("SELECT completeness FROM history WHERE identity = $1", run.identity);
   if (known && known->number(0) >= completeness(run)) {
     refresh_old_trace(sql, change, run);
     return false;
   }
   // A better copy keeps the job, type, input and parameters that the first was filed under.
-  const Row stored =
+  const SqlRow stored =
       sql.rows(R"(
       INSERT INTO history AS kept (identity, job, source, started_at, position, instance_type, nodes, slots, parameters,
                                    runtime_s, resized, flaw, completeness, input_measure, input_mb)
@@ -122,7 +122,7 @@ void refile_run(Sql& sql, const PastRun& run, const History::Filing& filing) {
     sql.exec("UPDATE history SET input_mb = $1, input_measure = $2 WHERE identity = $3", *run.input_mb,
              static_cast<int>(run.input_measure), run.identity);
   }
-  const std::optional<Row> stored =
+  const std::optional<SqlRow> stored =
       sql.row("SELECT job, parameters FROM history WHERE identity = $1", run.identity);
   if (!stored) return;
   if (filing.parameters) {

@@ -67,55 +67,56 @@ event::Ordered order_in(const JournalRow& row) {
 }  // namespace
 
 JournalRow row_of(const Event& event) {
-  using Row = JournalRow;
+  using SqlRow = JournalRow;
   return std::visit(
       Cases{
           [](const event::Decided& e) {
-            return Row{RowKind::Decided, "", e.reason, e.nodes};
+            return SqlRow{RowKind::Decided, "", e.reason, e.nodes};
           },
-          [](const event::Remembered& e) { return Row{.kind = RowKind::Remembered, .numbers = e.state}; },
-          [](const event::Began& /*e*/) { return Row{RowKind::Began}; },
-          [](const event::MasterUp& /*e*/) { return Row{RowKind::MasterUp}; },
+          [](const event::Remembered& e) { return SqlRow{.kind = RowKind::Remembered, .numbers = e.state}; },
+          [](const event::Began& /*e*/) { return SqlRow{RowKind::Began}; },
+          [](const event::MasterUp& /*e*/) { return SqlRow{RowKind::MasterUp}; },
           [](const event::Warned& e) { return warning_row(e); },
           [](const event::Ordered& e) { return order_row(e); },
           [](const event::Granted& e) {
-            return Row{RowKind::Granted, e.machine, e.token, 0, e.role};
+            return SqlRow{RowKind::Granted, e.machine, e.token, 0, e.role};
           },
           [](const event::Answered& e) {
-            return Row{RowKind::Answered, e.token, "", e.count};
+            return SqlRow{RowKind::Answered, e.token, "", e.count};
           },
           [](const event::Joined& e) {
-            return Row{RowKind::Joined, e.machine};
+            return SqlRow{RowKind::Joined, e.machine};
           },
           [](const event::Draining& e) {
-            return Row{RowKind::Draining, e.machine, e.reason};
+            return SqlRow{RowKind::Draining, e.machine, e.reason};
           },
           [](const event::Releasing& e) {
-            return Row{RowKind::Releasing, e.machine, e.reason};
+            return SqlRow{RowKind::Releasing, e.machine, e.reason};
           },
           [](const event::Released& e) {
-            return Row{RowKind::Released, e.machine};
+            return SqlRow{RowKind::Released, e.machine};
           },
           [](const event::Switched& e) {
-            return Row{RowKind::Switched, e.type, e.reason, e.spot ? 1 : 0};
+            return SqlRow{RowKind::Switched, e.type, e.reason, e.spot ? 1 : 0};
           },
           [](const event::Resized& e) {
-            return Row{RowKind::Resized, "", "", e.nodes};
+            return SqlRow{RowKind::Resized, "", "", e.nodes};
           },
           [](const event::Noted& e) {
-            return Row{RowKind::Noted, "", e.text};
+            return SqlRow{RowKind::Noted, "", e.text};
           },
           [](const event::Arrived& e) {
-            return Row{
+            return SqlRow{
                 .kind = RowKind::Arrived, .subject = e.executor, .numbers = {{"waited_s", e.waited.count()}}};
           },
           [](const event::Compared& e) {
-            return Row{.kind = RowKind::Compared, .numbers = {{"slowdown", e.slowdown}, {"input", e.input}}};
+            return SqlRow{.kind = RowKind::Compared,
+                          .numbers = {{"slowdown", e.slowdown}, {"input", e.input}}};
           },
           [](const event::Left& e) {
-            return Row{.kind = RowKind::Left,
-                       .subject = e.executor,
-                       .numbers = {{"lingered_s", e.lingered.count()}}};
+            return SqlRow{.kind = RowKind::Left,
+                          .subject = e.executor,
+                          .numbers = {{"lingered_s", e.lingered.count()}}};
           }},
       event);
 }

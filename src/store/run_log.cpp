@@ -54,7 +54,7 @@ class StoredJournal : public Journal {
 
   [[nodiscard]] std::vector<Entry> entries() const override {
     std::vector<Entry> entries;
-    for (const Row& stored : database_.rows(
+    for (const SqlRow& stored : database_.rows(
              "SELECT what, at_s, subject, text, count, role, memory FROM journal WHERE run = $1 ORDER BY id",
              run_)) {
       const JournalRow row{.kind = static_cast<JournalRow::Kind>(stored.count(0)),
@@ -79,10 +79,10 @@ const std::string record_columns =
     "mission, ui, cost_unit, started_by, is_served";
 const std::string all_records = "SELECT " + record_columns + " FROM runs ";
 
-std::vector<RunRecord> records_of(const std::vector<Row>& rows) {
+std::vector<RunRecord> records_of(const std::vector<SqlRow>& rows) {
   std::vector<RunRecord> records;
   records.reserve(rows.size());
-  for (const Row& row : rows) {
+  for (const SqlRow& row : rows) {
     records.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.number(5),
                        Seconds{row.number(6)}, run_state_named(row.text(7)), Seconds{row.number(8)},
                        row.number(9), Seconds{row.number(10)}, row.text(11), row.text(12), row.text(13),
@@ -91,10 +91,10 @@ std::vector<RunRecord> records_of(const std::vector<Row>& rows) {
   return records;
 }
 
-std::vector<Sample> samples_of(const std::vector<Row>& rows) {
+std::vector<Sample> samples_of(const std::vector<SqlRow>& rows) {
   std::vector<Sample> samples;
   samples.reserve(rows.size());
-  for (const Row& row : rows) samples.push_back({Seconds{row.number(0)}, decode_map(row.text(1))});
+  for (const SqlRow& row : rows) samples.push_back({Seconds{row.number(0)}, decode_map(row.text(1))});
   return samples;
 }
 
@@ -182,7 +182,7 @@ void RunLog::save_ending(const std::string& id, const RunEnding& ending) {
 }
 
 RunEnding RunLog::ending(const std::string& id) const {
-  const std::optional<Row> row =
+  const std::optional<SqlRow> row =
       first_of(database_.rows("SELECT why, error, exit_status, output FROM endings WHERE run = $1", id));
   if (!row) return {};
   return {row->text(0), row->text(1), row->is_null(2) ? std::nullopt : std::optional{row->count(2)},

@@ -15,11 +15,11 @@ void Spools::append(const std::string& run, long first, long count, const std::s
 
 long Spools::copy(const std::string& run, std::ostream& out) const {
   for (long lines = 0;;) {
-    const std::vector<Row> page = database_.rows(
+    const std::vector<SqlRow> page = database_.rows(
         "SELECT first + count, events FROM spools WHERE run = $1 AND first >= $2 ORDER BY first LIMIT 50",
         run, lines);
     if (page.empty()) return lines;
-    for (const Row& row : page) out << row.text(1);
+    for (const SqlRow& row : page) out << row.text(1);
     lines = page.back().whole(0);
   }
 }
@@ -39,13 +39,13 @@ bool Spools::keep(const LastReport& report, const std::string& handover) {
 
 std::vector<std::string> Spools::runs_with_a_last_report() const {
   std::vector<std::string> runs;
-  for (const Row& row : database_.rows("SELECT run FROM last_reports ORDER BY came_at"))
+  for (const SqlRow& row : database_.rows("SELECT run FROM last_reports ORDER BY came_at"))
     runs.push_back(row.text(0));
   return runs;
 }
 
 std::optional<LastReport> Spools::last_report(const std::string& run) const {
-  const std::vector<Row> found =
+  const std::vector<SqlRow> found =
       database_.rows("SELECT proof, came_at, body FROM last_reports WHERE run = $1", run);
   if (found.empty()) return std::nullopt;
   return LastReport{run, found.front().text(0), found.front().number(1), found.front().text(2)};

@@ -25,7 +25,7 @@ SqlValue sql_value(const std::optional<Value>& value) {
 }
 
 /// A null, or a value of another kind, reads as zero or as empty.
-struct Row {
+struct SqlRow {
   std::vector<SqlValue> values;
 
   [[nodiscard]] bool is_null(size_t column) const {
@@ -43,18 +43,18 @@ class Sql {
  public:
   virtual ~Sql() = default;
 
-  virtual std::vector<Row> run(const std::string& statement, const std::vector<SqlValue>& values) = 0;
+  virtual std::vector<SqlRow> run(const std::string& statement, const std::vector<SqlValue>& values) = 0;
   /// Several statements, with no values.
   virtual void script(const std::string& statements) = 0;
 
   template <class... Values>
-  std::vector<Row> rows(const std::string& statement, const Values&... values) {
+  std::vector<SqlRow> rows(const std::string& statement, const Values&... values) {
     return run(statement, {sql_value(values)...});
   }
 
   template <class... Values>
-  std::optional<Row> row(const std::string& statement, const Values&... values) {
-    std::vector<Row> all = rows(statement, values...);
+  std::optional<SqlRow> row(const std::string& statement, const Values&... values) {
+    std::vector<SqlRow> all = rows(statement, values...);
     return all.empty() ? std::nullopt : std::optional{std::move(all.front())};
   }
 

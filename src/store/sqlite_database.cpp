@@ -182,10 +182,10 @@ void SqliteDatabase::migrate() {
   }
 }
 
-std::vector<Row> SqliteDatabase::run(const std::string& statement, const std::vector<SqlValue>& values) {
+std::vector<SqlRow> SqliteDatabase::run(const std::string& statement, const std::vector<SqlValue>& values) {
   SQLite::Statement prepared{*connection_, statement};
   for (size_t index = 0; index < values.size(); ++index) bind_value(prepared, index + 1, values[index]);
-  std::vector<Row> found;
+  std::vector<SqlRow> found;
   while (prepared.executeStep()) {
     std::vector<SqlValue>& columns = found.emplace_back().values;
     columns.reserve(prepared.getColumnCount());

@@ -25,7 +25,7 @@ class SqliteDatabase : public Database, private Sql {
   using Database::rows;
 
  private:
-  std::vector<Row> run(const std::string& statement, const std::vector<SqlValue>& values) override;
+  std::vector<SqlRow> run(const std::string& statement, const std::vector<SqlValue>& values) override;
   void script(const std::string& statements) override { connection_->exec(statements); }
 
   [[nodiscard]] int format();

@@ -48,8 +48,8 @@ bool Team::revoke(const std::string& name, UnixTime now) {
 
 std::vector<NamedToken> Team::tokens() const {
   std::vector<NamedToken> tokens;
-  for (const Row& row : database_.rows("SELECT name, hash, role, max_nodes, max_cost, made_at, made_by, "
-                                       "revoked_at FROM tokens ORDER BY name")) {
+  for (const SqlRow& row : database_.rows("SELECT name, hash, role, max_nodes, max_cost, made_at, made_by, "
+                                          "revoked_at FROM tokens ORDER BY name")) {
     // A role that only a newer pacer knows opens nothing here.
     const std::optional<Access> access = access_named(row.text(2));
     if (!access) continue;
@@ -76,9 +76,9 @@ std::vector<Deed> Team::deeds(const std::string& subject, int limit) const {
   const std::string all = "SELECT done_at, who, what, subject, detail FROM actions ";
   const std::string newest = "ORDER BY done_at DESC LIMIT $1";
   std::vector<Deed> deeds;
-  for (const Row& row : subject.empty()
-                            ? database_.rows(all + newest, limit)
-                            : database_.rows(all + "WHERE subject = $2 " + newest, limit, subject))
+  for (const SqlRow& row : subject.empty()
+                               ? database_.rows(all + newest, limit)
+                               : database_.rows(all + "WHERE subject = $2 " + newest, limit, subject))
     deeds.push_back({row.number(0), row.text(1), row.text(2), row.text(3), row.text(4)});
   return deeds;
 }

@@ -38,20 +38,20 @@ void drop_trace(Sql& sql, int64_t id, const std::string& job) {
 /// Each in a transaction of its own, so that no live run waits for it.
 Thinned Store::thin(UnixTime before, int samples, int traces) {
   Thinned thinned;
-  for (const Row& run : database_->rows(
+  for (const SqlRow& run : database_->rows(
            "SELECT id FROM runs WHERE is_thinned = 0 AND state != 'running' AND started_at + elapsed_s < $1",
            before)) {
     stop_if_abandoned();
     database_->write(Durability::Lazy,
                      [&](Sql& sql) { thinned.samples += thin_samples(sql, run.text(0), samples); });
   }
-  for (const Row& log : database_->rows(R"(
+  for (const SqlRow& log : database_->rows(R"(
       SELECT id, job FROM (
         SELECT id, job, position + runtime_s AS ended_at,
                row_number() OVER (PARTITION BY job, flaw = '' ORDER BY position DESC, id DESC) AS place
         FROM history JOIN traces ON run = id) AS ranked
       WHERE ended_at < $1 AND place > $2)",
-                                        before, traces)) {
+                                           before, traces)) {
     stop_if_abandoned();
     database_->write(Durability::Lazy, [&](Sql& sql) { drop_trace(sql, log.whole(0), log.text(1)); });
     ++thinned.traces;

@@ -137,7 +137,7 @@ TEST_F(Serving, PassesOnTheMethodHeadersAndBody) {
   const HttpRequest request =
       understood("POST / HTTP/1.1\r\nHOST: a\r\nHost: b\r\nConnection: close\r\nContent-Length: 2\r\n\r\n{}");
   EXPECT_EQ(request.method, "POST");
-  EXPECT_EQ(request.headers.at("host"), "ab");
+  EXPECT_EQ(request.headers.at("host"), "a, b");
   EXPECT_EQ(request.body, "{}");
 }
 

@@ -75,8 +75,8 @@ SqlValue value_at(const PGresult* result, int row, int column) {
   }
 }
 
-std::vector<Row> rows_in(const PGresult* result) {
-  std::vector<Row> rows(PQntuples(result));
+std::vector<SqlRow> rows_in(const PGresult* result) {
+  std::vector<SqlRow> rows(PQntuples(result));
   for (int row = 0; row < PQntuples(result); ++row) {
     for (int column = 0; column < PQnfields(result); ++column)
       rows[row].values.push_back(value_at(result, row, column));
@@ -146,9 +146,9 @@ void PostgresConnection::await_result() {
   }
 }
 
-std::vector<Row> PostgresConnection::answer_to(int was_sent) {
+std::vector<SqlRow> PostgresConnection::answer_to(int was_sent) {
   if (was_sent == 0) fail("", first_line_of(PQerrorMessage(connection_.get())));
-  for (std::vector<Row> rows;;) {
+  for (std::vector<SqlRow> rows;;) {
     await_result();
     const Result result{PQgetResult(connection_.get()), PQclear};
     if (!result) return rows;
@@ -160,7 +160,8 @@ std::vector<Row> PostgresConnection::answer_to(int was_sent) {
   }
 }
 
-std::vector<Row> PostgresConnection::run(const std::string& statement, const std::vector<SqlValue>& values) {
+std::vector<SqlRow> PostgresConnection::run(const std::string& statement,
+                                            const std::vector<SqlValue>& values) {
   std::vector<std::string> texts(values.size());
   std::vector<const char*> starts(values.size());
   std::vector<int> lengths(values.size());

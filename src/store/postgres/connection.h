@@ -25,11 +25,11 @@ class PostgresConnection : public Sql {
   /// A server says nothing to an idle connection but that it ends it.
   [[nodiscard]] bool was_hung_up() const;
 
-  std::vector<Row> run(const std::string& statement, const std::vector<SqlValue>& values) override;
+  std::vector<SqlRow> run(const std::string& statement, const std::vector<SqlValue>& values) override;
   void script(const std::string& statements) override;
 
  private:
-  [[nodiscard]] std::vector<Row> answer_to(int was_sent);
+  [[nodiscard]] std::vector<SqlRow> answer_to(int was_sent);
   void await_result();
   [[noreturn]] void fail(const std::string& state, const std::string& message) const;
 

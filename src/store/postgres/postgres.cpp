@@ -23,7 +23,7 @@ int format_in(Sql& sql, const std::string& where) {
 }
 
 void require_a_fit_server(Sql& sql, const std::string& where) {
-  const Row server =
+  const SqlRow server =
       sql.rows("SELECT current_setting('server_version_num')::int, current_setting('server_encoding')").at(0);
   if (server.count(0) < oldest_postgres)
     throw ServiceError({where, "it is older than PostgreSQL 13", "upgrade it"});

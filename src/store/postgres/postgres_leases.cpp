@@ -37,7 +37,7 @@ std::optional<Leases::Term> PostgresLeases::take(const std::string& run, const s
   std::unique_lock lock{mutex_};
   const ServerAddress address = address_;
   lock.unlock();
-  std::optional<Row> taken;
+  std::optional<SqlRow> taken;
   pool_.use(patience_for_a_lease, [&](Sql& sql) {
     // A wish to stop that the last holder died too soon to hear still stands.
     taken = sql.row(R"(
@@ -79,7 +79,7 @@ void PostgresLeases::release(Term term) noexcept {
 }
 
 std::optional<Holder> PostgresLeases::holder_of(const std::string& run) {
-  std::optional<Row> row;
+  std::optional<SqlRow> row;
   pool_.use(patience_for_a_lease, [&](Sql& sql) {
     row = sql.row("SELECT holder, url, key_pin, " + lease_silence_s + " FROM leases WHERE run = $1", run);
   });
@@ -137,13 +137,13 @@ void PostgresLeases::renew(Sql& sql) {
   lock.unlock();
   const std::string terms = fmt::format("{{{}}}", fmt::join(asked, ","));
   if (asked.empty()) return sql.exec("SELECT 1");
-  const std::vector<Row> held = sql.rows(R"(
+  const std::vector<SqlRow> held = sql.rows(R"(
       WITH renewed AS (UPDATE leases SET renewed_at = clock_timestamp()
                        WHERE run IN (SELECT run FROM leases WHERE term = ANY($1) FOR UPDATE SKIP LOCKED))
       SELECT term, stops FROM leases WHERE term = ANY($1))",
-                                         terms);
+                                            terms);
   lock.lock();
-  for (const Row& row : held) {
+  for (const SqlRow& row : held) {
     asked.erase(row.whole(0));
     if (claims_.contains(row.whole(0))) claims_.at(row.whole(0)).stops = row.whole(1);
   }
