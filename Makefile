@@ -9,7 +9,7 @@ AIRFLOW = apache-airflow==3.3.2 apache-airflow-providers-apache-spark==6.3.4 pan
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: all configure spark hadoop hook plugin moto torch trainer demo check test test-long test-sparks \
-	kubernetes test-kubernetes test-airflow sanitize sanitize-threads bench fuzz lint install package image clean
+	kubernetes test-kubernetes test-airflow sanitize sanitize-threads bench fuzz lint reference install package image clean
 
 all: configure
 	$(BUILD) pacer
@@ -108,7 +108,10 @@ fuzz:
 lint: torch
 	@scripts/lint.sh
 
-install: all
+reference: all
+	@for page in options settings json; do build/pacer manual $$page --config /dev/null >docs/reference/$$page.md; done
+
+install: all plugin
 	cmake --install build --prefix $(PREFIX)
 
 package: all hook plugin

@@ -62,7 +62,9 @@ Backtested backtest_pipeline(const BacktestRequest& request, Services& services)
   }
   Backtested result{.job = "the pipeline",
                     .policies = divisions_to_score(request.policies),
-                    .cost_unit = drawers.front().cost_unit()};
+                    .cost_unit = drawers.front().cost_unit(),
+                    .seed = request.seed,
+                    .what_if = request.what_if};
   const auto play = [&](uint64_t seed) {
     return pipeline::play_pipeline(graph, drawers, seed, result.policies);
   };
@@ -93,8 +95,12 @@ Backtested run_backtest(const BacktestRequest& request, Services& services) {
   }
   const TrialDrawer drawer{experience, prices.catalog(), options};
 
-  Backtested result{
-      .job = job.name, .stored = job.stored, .policies = policies, .cost_unit = drawer.cost_unit()};
+  Backtested result{.job = job.name,
+                    .stored = job.stored,
+                    .policies = policies,
+                    .cost_unit = drawer.cost_unit(),
+                    .seed = request.seed,
+                    .what_if = request.what_if};
   if (request.replay)
     result.replayed = play_trial(drawer, *request.replay, policies);
   else

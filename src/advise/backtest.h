@@ -9,8 +9,9 @@
 
 namespace pacer {
 
-/// The kind of document that holds a stored job's last backtest.
+/// The kinds of document that hold a stored job's last backtest, and its last with settings of its own.
 inline const std::string backtest_document = "backtest";
+inline const std::string what_if_document = "what-if backtest";
 
 struct BacktestRequest {
   Sources sources;
@@ -24,7 +25,8 @@ struct BacktestRequest {
   double confidence = Modelling{}.confidence;
   PriceSource prices;
   BillRequest bill;
-  std::vector<WorkloadJob> workload;  ///< A pipeline, in place of the sources.
+  std::vector<WorkloadJob> workload;           ///< A pipeline, in place of the sources.
+  std::map<std::string, std::string> what_if;  ///< The options that make it other than the standard one.
 };
 
 struct Backtested {
@@ -34,6 +36,8 @@ struct Backtested {
   std::string cost_unit;
   std::vector<PolicyScore> scores;
   std::optional<PlayedTrial> replayed;  ///< In place of the scores.
+  int seed = 0;
+  std::map<std::string, std::string> what_if;
 };
 
 [[nodiscard]] Backtested run_backtest(const BacktestRequest& request, Services& services);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/reference.h"
 #include "core/errors.h"
 #include "core/text.h"
 
@@ -88,10 +89,15 @@ std::string zsh_completion() {
 }  // namespace
 
 ExitStatus answer(const ManualRequest& request, Console& /*console*/) {
-  static const std::map<std::string, std::string (*)()> forms = {
-      {"man", man_page}, {"bash", bash_completion}, {"zsh", zsh_completion}};
+  static const std::map<std::string, std::string (*)()> forms = {{"man", man_page},
+                                                                 {"bash", bash_completion},
+                                                                 {"zsh", zsh_completion},
+                                                                 {"options", options_reference},
+                                                                 {"settings", settings_reference},
+                                                                 {"json", json_reference}};
   if (!forms.contains(request.form))
-    throw InputError({request.form, "there is no such form", "use man, bash or zsh"});
+    throw InputError(
+        {request.form, "there is no such form", "use man, bash, zsh, options, settings or json"});
   std::fputs(forms.at(request.form)().c_str(), stdout);
   return Done;
 }

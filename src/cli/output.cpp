@@ -63,7 +63,9 @@ void print_table(const Rows& rows, std::string_view alignments) {
 }
 
 std::string percent(double share) {
-  return fmt::format("{:.{}f}%", 100 * share, share > 0.99 && share < 1 ? 1 : 0);
+  // Nearly all must never read as all.
+  if (share > 0.99 && share < 1) return fmt::format("{:.1f}%", std::min(99.9, 100 * share));
+  return fmt::format("{:.0f}%", 100 * share);
 }
 
 std::string shortened(const std::string& text, size_t most) {

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "io/files.h"
 #include "view/chart.h"
+#include "view/dashboard_documents.h"
 
 namespace pacer {
 namespace {
@@ -85,9 +86,7 @@ ExitStatus answer(const BacktestRequest& request, Console& console) {
     return Done;
   }
   try {
-    if (result.stored)
-      console.services.store().history().keep_document(result.job, backtest_document,
-                                                       text_of(document_of(result)));
+    if (result.stored) keep_backtest(result, console.services.store());
   } catch (const ServiceError& error) {
     console.terminal.warn(std::string{"the dashboard will not show this backtest: "} + error.what());
   }

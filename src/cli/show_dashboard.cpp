@@ -6,15 +6,15 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "io/files.h"
+#include "view/dashboard_documents.h"
 #include "view/page.h"
 
 namespace pacer {
 
 ExitStatus answer(const ReportRequest& request, Console& console) {
-  RunDetail run = describe_run(request.run_id, console.services);
-  run.record.ui.clear();
-  const std::string file = request.file.value_or(fmt::format("pacer-{}.html", run.record.id));
-  replace_file(file, page_html(random_id(32), document_of(run)));
+  const Json report = report_document(request.run_id, console.services);
+  const std::string file = request.file.value_or(fmt::format("pacer-{}.html", request.run_id));
+  replace_file(file, page_html(random_id(32), report));
   if (console.output.json)
     print_json({{"path", file}});
   else

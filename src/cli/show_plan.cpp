@@ -14,16 +14,6 @@ std::string in_words(const FixedCluster& cluster) {
                                    : fmt::format("{} x {}", cluster.nodes, cluster.type.name);
 }
 
-std::string for_a_shell(std::vector<std::string> words) {
-  for (std::string& word : words) {
-    const bool plain = std::ranges::all_of(word, [](unsigned char letter) {
-      return std::isalnum(letter) != 0 || contains("-.,=_", std::string(1, static_cast<char>(letter)));
-    });
-    if (!plain) word = shell_quoted(word);
-  }
-  return join(words, " ");
-}
-
 Chart frontier_chart(const Planned& planned) {
   Chart chart{.title = "Cost against time",
               .x_name = "time at the bound",
@@ -101,18 +91,7 @@ void print_alternatives(const Planned& planned) {
 }
 
 void print_settings(const Planned& planned) {
-  std::vector<std::string> lines;
-  for (size_t i = 0; i < planned.advice.plan.clusters.size(); ++i) {
-    const ClusterPlan& part = planned.advice.plan.clusters[i];
-    const SettingsToPaste& settings = planned.settings[i];
-    if (const Json cluster = json_of_databricks(part, planned); !cluster.is_null())
-      lines.push_back(text_of(cluster, -1));
-    else if (!settings.spark_flags.empty())
-      lines.push_back("spark-submit " + for_a_shell(settings.spark_flags));
-    if (part.reducers) lines.push_back(fmt::format("-Dmapreduce.job.reduces={}", *part.reducers));
-    if (!settings.emr_groups.empty())
-      lines.push_back("aws emr create-cluster --instance-groups " + for_a_shell(settings.emr_groups));
-  }
+  const std::vector<std::string> lines = lines_to_paste(planned);
   if (lines.empty()) return;
   print_line();
   print_line("Settings to paste:");

@@ -138,20 +138,20 @@ ExitStatus answer(const CancelRequest& request, Console& console) {
 ExitStatus answer(const ListRunsRequest& request, Console& console) {
   Json list = Json::array();
   Rows rows = {{"run", "job", "on", "started", "state", "time", "deadline", "cost"}};
-  for (const RunRecord& record : list_runs(request, console.services)) {
-    list.push_back(json_of_record(record));
-    const Ledger ledger{console.services.store().run_log().journal(record.id)->entries()};
-    list.back()["why"] = or_null(console.services.store().run_log().ending(record.id).why);
-    list.back()["decisions"] = json_of(ledger.decisions());
+  const RunLog log = console.services.store().run_log();
+  for (const RunSummary& run : list_runs(request, console.services)) {
+    const RunRecord& record = run.record;
+    list.emplace_back(json_of_summary(run))["decisions"] =
+        json_of(Ledger{log.journal(record.id)->entries()}.decisions());
     rows.push_back({record.id, shortened(record.job, 30), record.target, format_time(record.started_at),
-                    verdict_on(record), record.elapsed > Seconds{} ? format_duration(record.elapsed) : "",
+                    run.standing(), record.elapsed > Seconds{} ? format_duration(record.elapsed) : "",
                     record.deadline != Seconds{} ? format_duration(record.deadline) : "",
                     format_cost(record.cost, record.cost_unit)});
-    if (record.state == RunState::Crashed && !is_attached(record))
-      console.terminal.warn(
-          fmt::format("run {0} may have left machines; take it over with 'pacer resume {0}', or release them "
-                      "with 'pacer cleanup --on {1}'",
-                      record.id, record.target));
+    if (record.state != RunState::Crashed || is_attached(record)) continue;
+    std::string advice = fmt::format("the pacer of run {} has died", record.id);
+    for (const auto& [text, command] : ways_out_of(record, log))
+      advice += "\n  " + text + (command.empty() ? "." : ": " + command);
+    console.terminal.warn(advice);
   }
   if (console.output.json)
     print_json({{"runs", list}});

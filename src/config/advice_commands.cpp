@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "advise/pipeline_plan.h"
 #include "config/common_options.h"
 #include "config/readers.h"
@@ -20,6 +22,17 @@ void refuse_two_sizes(const Setups& setups, const std::string& remedy) {
                                   setups.queries_file.has_value()};
   if (std::ranges::count(ways, true) > 1)
     throw InputError({.cause = "the size is given in two ways", .remedy = remedy});
+}
+
+/// Those of the form's options that were given, and that change what a backtest asks.
+std::map<std::string, std::string> what_if_in(const Form& form, const Settings& given) {
+  static const std::set<std::string> harmless = {"json",     "job",    "from", "only",   "columns",
+                                                 "workload", "trials", "seed", "replay", "plot"};
+  std::map<std::string, std::string> what_if;
+  for (const std::string& name : names_of(form.declared())) {
+    if (given.has(name) && !harmless.contains(name)) what_if[name] = masked(join(given.words(name), ","));
+  }
+  return what_if;
 }
 
 std::optional<uint64_t> read_trial_seed(const Field& field) {
@@ -122,7 +135,7 @@ ParsedCommand read_simulate(Form& form, const RawRequest& raw) {
   return {std::move(fluid), {.plot = plot.text(), .csv = csv.text()}};
 }
 
-ParsedCommand read_backtest(Form& form, const RawRequest& /*raw*/) {
+ParsedCommand read_backtest(Form& form, const RawRequest& raw) {
   BacktestRequest request{.sources = read_sources(form)};
   const Field workload = form.option("workload", "PATH", "A pipeline, in place of one job");
   if (workload.is_on_command_line()) request.workload = read_workload(*workload.text(), form.deadlines());
@@ -146,6 +159,7 @@ ParsedCommand read_backtest(Form& form, const RawRequest& /*raw*/) {
   request.confidence = read_confidence(form);
   request.prices = read_regional_catalog(form);
   request.bill = read_whole_bill(form, "none");
+  request.what_if = what_if_in(form, raw.options);
   return {std::move(request),
           {.plot = form.option("plot", "PATH", "Write deadlines met against cost as SVG").text()}};
 }

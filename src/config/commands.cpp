@@ -85,7 +85,9 @@ const std::vector<CommandKind>& command_kinds() {
       {"actions", read_actions, "Show who started, cancelled or changed what", "SUBJECT", 0, 1},
       {"migrate", read_migrate, "Copy this computer's store into PostgreSQL, for a team to share"},
       {"doctor", read_doctor, "Check the engines, targets, credentials and limits"},
-      {"manual", read_manual, "Print the man page, or completions for bash or zsh", "FORM", 1, 1}};
+      {"manual", read_manual,
+       "Print one of: man, bash or zsh (completions), options, settings or json (the reference)", "FORM", 1,
+       1}};
   return kinds;
 }
 

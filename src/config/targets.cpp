@@ -86,8 +86,7 @@ const ProviderKind& provider_in(const Settings& table, const std::string& target
 }
 
 void refuse_unknown_keys(const Settings& table, const ProviderKind& kind) {
-  const std::vector<std::string> known =
-      names_of(declared_by([&](Form& blank) { return read_target(blank, kind, "", {}, {}); }));
+  const std::vector<std::string> known = names_of(target_keys(kind));
   for (const auto& [name, setting] : table.all()) {
     if (std::ranges::count(known, name) > 0) continue;
     std::string list = join(known);
@@ -97,6 +96,10 @@ void refuse_unknown_keys(const Settings& table, const ProviderKind& kind) {
 }
 
 }  // namespace
+
+std::vector<OptionKind> target_keys(const ProviderKind& kind) {
+  return declared_by([&](Form& blank) { return read_target(blank, kind, "", {}, {}); });
+}
 
 Target target_named(const std::string& name, const RawRequest& raw, LocalWorkers local) {
   const Settings table = table_of(name, raw.targets);

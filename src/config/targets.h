@@ -16,4 +16,9 @@ inline const std::string local_target = "local";
 /// --node-cpu.
 [[nodiscard]] Given<double> read_node_cpu(Form& form);
 
+[[nodiscard]] std::vector<OptionKind> target_keys(const ProviderKind& kind);
+
+/// For the reference, which cannot be made while a key lacks one.
+[[nodiscard]] const std::string& meaning_of_target_key(const std::string& key);
+
 }  // namespace pacer

@@ -26,24 +26,31 @@ std::vector<std::string> in_words_of_a_shell(std::vector<std::string> command) {
 
 WorkloadJob read_workload_job(Form& keys, const std::vector<WorkloadJob>& earlier) {
   WorkloadJob job;
-  const Field name = keys.key("name");
+  const Field name = keys.option("name", "", "The job, as the store knows it");
   name.text().into(job.name);
   if (std::ranges::count(earlier, job.name, &WorkloadJob::name) > 0)
     name.reject(fmt::format("two jobs are named '{}'", job.name), "give each a name of its own");
-  keys.key("from", "PATH").words().into(job.from);
+  keys.option("from", "PATH", "Logs or a run table to learn from (the store)").words().into(job.from);
   job.input = read_job_input(keys);
-  keys.key("deadline").deadline(fmt::format("the deadline of '{}'", job.name)).into(job.deadline);
-  keys.key("command").words().into(job.command);
+  keys.option("deadline", "", "Its own deadline")
+      .deadline(fmt::format("the deadline of '{}'", job.name))
+      .into(job.deadline);
+  keys.option("command", "", "What runs it, as a list of words or as one text").words().into(job.command);
   job.command = in_words_of_a_shell(std::move(job.command));
-  keys.key("after").words().into(job.after);
+  keys.option("after", "", "The jobs that it waits for; any makes the file a pipeline")
+      .words()
+      .into(job.after);
   return job;
 }
 
 }  // namespace
 
+std::vector<OptionKind> workload_keys() {
+  return declared_by([](Form& blank) { return read_workload_job(blank, {}); });
+}
+
 std::vector<WorkloadJob> read_workload(const std::filesystem::path& file, Deadlines& deadlines) {
-  const std::vector<OptionKind> known = declared_by([](Form& blank) { return read_workload_job(blank, {}); });
-  const TableFile read = read_tables(file, "job", {}, known);
+  const TableFile read = read_tables(file, "job", {}, workload_keys());
   std::vector<WorkloadJob> jobs;
   for (const Settings& table : read.tables) {
     Form keys{table, deadlines.now};

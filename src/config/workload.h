@@ -11,4 +11,6 @@ namespace pacer {
 /// The `[[jobs]]` of a workload file. Their deadlines are added to `deadlines`.
 [[nodiscard]] std::vector<WorkloadJob> read_workload(const std::filesystem::path& file, Deadlines& deadlines);
 
+[[nodiscard]] std::vector<OptionKind> workload_keys();
+
 }  // namespace pacer

@@ -208,7 +208,10 @@ class Cleanup {
       RunLog log = services_.store().run_log();
       for (RunRecord& record : log.unfinished()) {
         const auto lock = locks_.find(record.id);
-        if (record.target != request_.target.name || lock == locks_.end() || !lock->second.held()) continue;
+        const bool is_named_and_bare =
+            request_.only_run && unfinished_.machines[record.id].orders_made() == 0;
+        const bool is_released = record.target == request_.target.name || is_named_and_bare;
+        if (!is_released || lock == locks_.end() || !lock->second.held()) continue;
         record.state = RunState::CleanedUp;
         log.save(record);
         services_.record_deed("cleaned up", record.id, record.job);

@@ -1,5 +1,6 @@
 #include "run/runs.h"
 
+#include "cluster/rented/machine_ledger.h"
 #include "core/errors.h"
 #include "session/session.h"
 
@@ -35,7 +36,8 @@ RunDetail describe_run(const std::string& id, Services& services) {
   if (!record) throw InputError({id, "this store has no such run", "see 'pacer runs'"});
 
   const std::vector<Entry> entries = log.journal(id)->entries();
-  RunDetail detail{as_it_stands(*record, services), Ledger{entries}.decisions()};
+  RunDetail detail{summary_of(*record, services), Ledger{entries}.decisions()};
+  detail.ways_out = ways_out_of(detail.summary.record, log);
   for (const auto& [at, happened] : entries) {
     if (const auto* warned = std::get_if<event::Warned>(&happened))
       detail.warnings.push_back({at, warned->text});
@@ -64,10 +66,59 @@ RunRecord cancel_run(const std::string& id, Services& services) {
   return *record;
 }
 
-std::vector<RunRecord> list_runs(const ListRunsRequest& request, Services& services) {
-  std::vector<RunRecord> records = services.store().run_log().records(request.limit, request.only_holds);
-  for (RunRecord& record : records) record = as_it_stands(std::move(record), services);
-  return records;
+double RunSummary::forecast(const std::string& name) const {
+  return latest && latest->values.contains(name) ? latest->values.at(name) : 0;
+}
+
+std::string RunSummary::standing() const {
+  if (record.state == RunState::Interrupted && !cancelled_by.empty()) return "cancelled";
+  if (record.deadline == Seconds{}) return name_of(record.state);
+  const bool is_past_it = record.elapsed > record.deadline;
+  if (record.state == RunState::Succeeded) return is_past_it ? "late" : "on time";
+  if (record.state != RunState::Running) return name_of(record.state);
+  if (is_past_it) return "overdue";
+  return forecast("finish_s") > record.deadline.count() ? "at risk" : "running";
+}
+
+RunSummary summary_of(RunRecord stored, Services& services) {
+  const RunLog log = services.store().run_log();
+  RunSummary run{as_it_stands(std::move(stored), services)};
+  const RunRecord& record = run.record;
+  if (record.state == RunState::Running)
+    run.latest = log.last_sample(record.id);
+  else
+    run.why = log.ending(record.id).why;
+  if (record.state == RunState::Succeeded && record.deadline != Seconds{})
+    run.usual_time = log.usual_time_before(record);
+  if (record.state != RunState::Interrupted) return run;
+  for (const Deed& deed : services.store().team().deeds(record.id, most_deeds_shown)) {
+    if (deed.what == "cancelled") run.cancelled_by = deed.who;
+  }
+  return run;
+}
+
+std::vector<RunSummary> list_runs(const ListRunsRequest& request, Services& services) {
+  std::vector<RunSummary> runs;
+  for (RunRecord& record : services.store().run_log().page(request))
+    runs.push_back(summary_of(std::move(record), services));
+  return runs;
+}
+
+std::vector<WayOut> ways_out_of(const RunRecord& record, const RunLog& log) {
+  if (record.state != RunState::Crashed) return {};
+  const std::string resume = "pacer resume " + record.id;
+  const WayOut release{"Release its machines", "pacer cleanup --on " + record.target};
+  if (record.policy == pipeline_policy) {
+    const bool is_conducted =
+        pipeline::progress_of(record.id, log).value_or(pipeline::Progress{}).invoked.has_value();
+    return {is_conducted ? WayOut{"Go on with the pipeline", resume}
+                         : WayOut{"Its jobs go on, and a server takes it over when the next one reports"}};
+  }
+  if (is_attached(record)) return {{"The job goes on at a safe size, and no machine is left behind"}};
+  if (!record.handover.empty()) return {{"Take it over", resume}, release};
+  const WayOut again{"To take it over, run the command that started it again"};
+  if (MachineLedger{log.journal(record.id)->entries()}.orders_made() > 0) return {again, release};
+  return {again, {"It has no machines of its own. Close it", "pacer cleanup --run " + record.id}};
 }
 
 }  // namespace pacer

@@ -14,8 +14,28 @@ struct RunWarning {
   std::string text;
 };
 
-struct RunDetail {
+/// A run in a list.
+struct RunSummary {
   RunRecord record;
+  std::optional<Sample> latest;  ///< While it is live.
+  std::string why;
+  std::string cancelled_by;
+  std::optional<Seconds> usual_time;
+
+  /// "running", "at risk", "overdue", "on time", "late", "cancelled", or its state.
+  [[nodiscard]] std::string standing() const;
+  /// Zero if there is none.
+  [[nodiscard]] double forecast(const std::string& name) const;
+};
+
+/// What to do about a run whose pacer has died.
+struct WayOut {
+  std::string text;
+  std::string command;  ///< May be empty.
+};
+
+struct RunDetail {
+  RunSummary summary;
   std::vector<SizeChange> decisions;
   std::vector<RunWarning> warnings;
   std::vector<RunWarning> notes;
@@ -23,6 +43,7 @@ struct RunDetail {
   RunEnding ending;
   std::optional<pipeline::Progress> pipeline;
   std::vector<Deed> deeds;  ///< Newest first.
+  std::vector<WayOut> ways_out;
 };
 
 /// Throws InputError if the store has no such run.
@@ -31,13 +52,15 @@ struct RunDetail {
 /// Has the pacer that steers the run stop, as Ctrl-C would. Returns its record.
 RunRecord cancel_run(const std::string& id, Services& services);
 
-struct ListRunsRequest {
-  int limit = 20;
-  bool only_holds = false;
-};
+using ListRunsRequest = RunQuery;
 
-/// pacer's own runs, newest first.
-[[nodiscard]] std::vector<RunRecord> list_runs(const ListRunsRequest& request, Services& services);
+[[nodiscard]] RunSummary summary_of(RunRecord stored, Services& services);
+
+/// Of pacer's own runs.
+[[nodiscard]] std::vector<RunSummary> list_runs(const ListRunsRequest& request, Services& services);
+
+/// None unless it has crashed.
+[[nodiscard]] std::vector<WayOut> ways_out_of(const RunRecord& record, const RunLog& log);
 
 /// An attached run is on a cluster that is another's, so it leaves no machines, and no `resume` takes it
 /// over.
@@ -46,8 +69,6 @@ struct ListRunsRequest {
 
 /// The target of every run whose cluster is another's.
 inline const std::string attached_target = "attached";
-inline const std::string pipeline_policy = "pipeline";
-inline const std::string shared_cluster_prefix = "cluster of ";
 
 /// A pipeline, or a cluster that its jobs use in turn. Their cost and nodes are those of the jobs' own runs.
 [[nodiscard]] inline bool sums_other_runs(const RunRecord& record) {

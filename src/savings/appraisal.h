@@ -60,7 +60,8 @@ struct SettingsChange {
   double time_after_s = 0;
   Amount before;
   Amount after;
-  Amount saved;  ///< By all runs since.
+  Amount saved;                         ///< By all runs since.
+  std::map<long, Amount> saved_by_day;  ///< The same, by the day of each run, from 1970 in UTC.
 };
 
 struct Drift {

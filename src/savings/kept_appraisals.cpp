@@ -11,7 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, text, stage, code, settings, w
                                    saving)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, settings, workers, type, fewest_workers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SettingsChange, at, what, runs_before, runs_after, time_before_s,
-                                   time_after_s, before, after, saved)
+                                   time_after_s, before, after, saved, saved_by_day)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Drift, s_per_day, misses_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, held_slots, used_slots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Appraisal, job, obstacle, currency, runs, cost, run_now, saving, last_run,

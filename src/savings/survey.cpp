@@ -18,7 +18,7 @@ namespace {
 
 const std::string appraisal_document = "appraisal";
 /// Raise it when a change makes kept appraisals wrong.
-constexpr int appraisal_version = 1;
+constexpr int appraisal_version = 2;
 constexpr int traces_needed = 5;
 
 /// What the store knows of jobs' deadlines.

@@ -70,8 +70,11 @@ std::vector<SettingsChange> changes_between(const std::vector<Runs>& periods, do
     std::tie(change.time_before_s, change.before) = mean_run(before, leveller, cost_of);
     std::tie(change.time_after_s, change.after) = mean_run(after, leveller, cost_of);
     // A later change builds on this one, so its runs gain from both.
-    for (const KnownRun* known : periods | std::views::drop(index) | std::views::join)
-      change.saved += (change.before - change.after).times(1 / leveller.factor_for(*known));
+    for (const KnownRun* known : periods | std::views::drop(index) | std::views::join) {
+      const Amount saved = (change.before - change.after).times(1 / leveller.factor_for(*known));
+      change.saved += saved;
+      change.saved_by_day[static_cast<long>(known->run.started_at / seconds_per_day)] += saved;
+    }
     changes.push_back(std::move(change));
   }
   return changes;

@@ -78,6 +78,13 @@ void lower_to(double ceiling, const std::string& option, double configured, Sett
   options.set(option, {{fmt::format("{}", std::min(ceiling, configured))}, "this token's ceiling"});
 }
 
+Settings within(const Ceiling& ceiling, Settings options, const RunRequest& asked) {
+  if (ceiling.nodes)
+    lower_to(*ceiling.nodes, "max-nodes", asked.market.max_nodes.value_or(usual_max_nodes), options);
+  if (ceiling.cost) lower_to(*ceiling.cost, "budget", asked.goal.budget.value_or(*ceiling.cost), options);
+  return options;
+}
+
 std::vector<std::string> alert_options(const WebhookTerms& webhook) {
   std::vector<std::string> words = {"--dashboard-url=" + webhook.dashboard_url};
   if (webhook.is_slack) words.emplace_back("--webhook-format=slack");
@@ -119,10 +126,13 @@ void wait_for_record(const std::string& run_id, const std::string& log, const St
 }  // namespace
 
 std::optional<RunPlan> rehearse_registered(const std::string& job, const Settings& options,
-                                           Services& services) {
+                                           const Ceiling& ceiling, Services& services) {
   const std::optional<Registration> registration = registration_of(job, services.store());
   if (!registration) return std::nullopt;
-  return rehearse(RegisteredRun{job, *registration, options}.request(services.environment()), services);
+  const Environment& environment = services.environment();
+  const Settings allowed =
+      within(ceiling, options, RegisteredRun{job, *registration, options}.request(environment));
+  return rehearse(RegisteredRun{job, *registration, allowed}.request(environment), services);
 }
 
 Settings vet_registered(const std::string& job, Settings options, const Ceiling& ceiling,
@@ -132,9 +142,7 @@ Settings vet_registered(const std::string& job, Settings options, const Ceiling&
     return RegisteredRun{job, registration, options}.request(services.environment());
   };
   const RunRequest asked = request_now();
-  if (ceiling.nodes)
-    lower_to(*ceiling.nodes, "max-nodes", asked.market.max_nodes.value_or(usual_max_nodes), options);
-  if (ceiling.cost) lower_to(*ceiling.cost, "budget", asked.goal.budget.value_or(*ceiling.cost), options);
+  options = within(ceiling, std::move(options), asked);
 
   const std::optional<Planned> planned = rehearse(request_now(), services).planned;
   if (!planned || planned->advice.feasible) return options;

@@ -10,7 +10,7 @@ namespace pacer {
 /// As `pacer run --dry-run` would plan the job's registered command with these options; nothing if it has
 /// none.
 [[nodiscard]] std::optional<RunPlan> rehearse_registered(const std::string& job, const Settings& options,
-                                                         Services& services);
+                                                         const Ceiling& ceiling, Services& services);
 
 /// The caller may not have that.
 class Forbidden : public InputError {

@@ -3,30 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/clock.h"
 #include "core/text.h"
 #include "server/launcher.h"
-#include "view/run_documents.h"
 #include "view/savings_documents.h"
 
 namespace pacer {
 namespace {
 
-constexpr size_t runs_in_a_job_document = 500;
-constexpr int most_trials_by_request = 1000;
-constexpr size_t most_sizes_by_request = 1000;
-
-/// The call as that command's request, with the server's own options for what it leaves out.
-template <class Typed>
-Typed request_of(const Call& call, const std::string& command, std::vector<std::string> arguments = {}) {
-  RawRequest raw = call.api.serve().own;
-  raw.options = call.options;
-  raw.options.fall_back_on(call.api.serve().own.options);
-  raw.arguments = std::move(arguments);
-  raw.started_at = unix_now();
-  return parse_as<Typed>(command, raw);
-}
+constexpr int most_runs_skipped = 10'000'000;
+constexpr int usual_days_of_spending = 30;
+constexpr int most_days_of_spending = 3660;
 
 /// For a route that may compute for long.
 template <Json (*answer)(const Call&)>
@@ -36,95 +25,43 @@ Json heavy(const Call& call) {
   return document;
 }
 
-void require_job(const Call& call) {
-  if (std::ranges::count(call.api.jobs(call.services.store()), call.name, &JobSummary::name) == 0)
-    throw NotFound({.cause = fmt::format("'{}' has no history", call.name),
-                    .remedy = "import its logs, or run it once"});
-}
-
-/// Its source is the job that the path names.
-template <class Typed>
-Typed job_request_of(const Call& call, const std::string& command) {
-  auto request = request_of<Typed>(call, command);
-  require_job(call);
-  request.sources.jobs = {call.name};
-  return request;
-}
-
 void require_run(const Call& call) {
   if (!call.services.store().run_log().find(call.name)) throw NotFound({.cause = "there is no such run"});
 }
 
-Json get_openapi(const Call& /*call*/) {
-  return Json::parse(
-#include "openapi.inc"
-  );
-}
+Json get_openapi(const Call& /*call*/) { return openapi_document(); }
 
-Json get_jobs(const Call& call) {
-  std::vector<JobSummary> jobs = call.api.jobs(call.services.store());
-  const std::map<std::string, std::string> targets = registered_targets(call.services.store());
-  for (const auto& [name, target] : targets) {
-    if (std::ranges::count(jobs, name, &JobSummary::name) == 0) jobs.push_back({name});
-  }
-  Json document = document_of(jobs);
-  for (Json& job : document["jobs"])
-    job["registered_on"] = targets.contains(job["name"]) ? Json(targets.at(job["name"])) : Json();
-  return document;
-}
+Json page_of_runs(const Call& call, const std::string& kind) {
+  static const std::vector<std::string> orders = {"started", "job", "state", "time", "cost"};
+  Form form{call.options};
+  RunQuery query = request_of<ListRunsRequest>(call, "runs");
+  query.only_holds = kind == "holds";
+  form.key("offset").count(0, most_runs_skipped).into(query.offset);
+  form.key("search").trimmed().into(query.search);
+  const std::string order = form.key("sort").choice(orders, "order").value_or(orders.front());
+  query.order = static_cast<RunQuery::Order>(std::ranges::find(orders, order) - orders.begin());
+  query.is_ascending = form.key("ascending").is_set();
 
-Json get_job(const Call& call) {
-  require_job(call);
-  JobDetail job = describe_job(request_of<DescribeJobRequest>(call, "jobs", {call.name}), call.services);
-  job.runs.erase(job.runs.begin(), job.runs.end() - std::min(job.runs.size(), runs_in_a_job_document));
-  return document_of(job);
-}
-
-Json get_prediction(const Call& call) {
-  if (call.options.counts("nodes").size() > most_sizes_by_request)
-    call.options.reject("nodes", "there are over 1000 sizes", "ask for fewer");
-  return document_of(predict(job_request_of<PredictRequest>(call, "predict"), call.services));
-}
-
-Json get_plan(const Call& call) {
-  // A job that can be started is planned for where it would run.
-  if (const std::optional<RunPlan> rehearsed = rehearse_registered(call.name, call.options, call.services))
-    return document_of(*rehearsed);
-  return document_of(plan(job_request_of<PlanRequest>(call, "plan"), call.services));
-}
-
-Json post_run(const Call& call) {
-  Settings options;
-  call.api.run_heavy(call.request, call.caller, [&] {
-    options = vet_registered(call.name, call.options, call.caller.ceiling, call.services);
-  });
-  return {{"run_id", start_registered(call.name, options, call.api.serve(), call.services)}};
-}
-
-Json post_backtest(const Call& call) {
-  (void)call.options.count("trials", 1, most_trials_by_request);
-  Json document = document_of(run_backtest(job_request_of<BacktestRequest>(call, "backtest"), call.services));
-  call.services.store().history().keep_document(call.name, backtest_document, text_of(document));
-  return document;
-}
-
-Json get_backtests(const Call& call) {
+  const size_t wanted = query.limit++;
+  const std::vector<RunSummary> runs = list_runs(query, call.services);
   Json list = Json::array();
-  for (const auto& [job, text] : call.services.store().history().documents(backtest_document))
-    list.emplace_back(Json::parse(text))["job"] = job;
-  return {{"backtests", list}};
+  for (const RunSummary& run : runs | std::views::take(wanted)) list.push_back(json_of_summary(run));
+  return {{kind, list}, {"has_more", runs.size() > wanted}};
 }
 
-Json list_of_runs(const Call& call, bool only_holds) {
-  auto request = request_of<ListRunsRequest>(call, "runs");
-  request.only_holds = only_holds;
-  Json list = Json::array();
-  for (const RunRecord& record : list_runs(request, call.services)) list.push_back(json_of_record(record));
-  return list;
+Json get_runs(const Call& call) { return page_of_runs(call, "runs"); }
+Json get_holds(const Call& call) { return page_of_runs(call, "holds"); }
+Json get_overview(const Call& call) { return overview_document(call.services); }
+
+Json get_spending(const Call& call) {
+  return spending_document(
+      call.options.count("days", 1, most_days_of_spending).value_or(usual_days_of_spending),
+      call.services.store());
 }
 
-Json get_runs(const Call& call) { return {{"runs", list_of_runs(call, false)}}; }
-Json get_holds(const Call& call) { return {{"holds", list_of_runs(call, true)}}; }
+Json get_timeline(const Call& call) {
+  return {{"timeline", timeline_document(call.name, call.services.store())}};
+}
 
 Json get_run(const Call& call) {
   require_run(call);
@@ -136,12 +73,6 @@ Json get_why(const Call& call) {
   // The command would take any other name for a path.
   if (!store.history().job_of_id(call.name)) require_run(call);
   return document_of(explain(WhyRequest{call.name}, call.services));
-}
-
-Json get_savings(const Call& call) {
-  auto request = request_of<savings::SavingsRequest>(call, "savings");
-  request.survey.sources = {};
-  return document_of(savings::rank(request, call.services));
 }
 
 Json post_cancel(const Call& call) {
@@ -216,16 +147,48 @@ Json post_hook(const Call& call) {
 
 }  // namespace
 
+RawRequest raw_request_of(const Call& call, const std::string& command) {
+  const RawRequest& own = call.api.serve().own;
+  RawRequest raw{.options = call.options,
+                 .targets = own.targets,
+                 .environment = own.environment,
+                 .started_at = unix_now()};
+  for (const auto& [name, setting] : own.options.all()) {
+    if (setting.where.starts_with("--") && !raw.options.has(name)) raw.options.set(name, setting);
+  }
+  // The tables of `jobs` and `runs` say what to change or print, and not how to reckon.
+  if (!own.targets.file.empty() && command != "jobs" && command != "runs")
+    add_config_file(raw, command, own.targets.file);
+  raw.options.fall_back_on(own.options);
+  return raw;
+}
+
+Json openapi_document() {
+  return Json::parse(
+#include "openapi.inc"
+#include "server/job_routes.h"
+#include "view/dashboard_documents.h"
+  );
+}
+
 const std::vector<Route>& routes() {
+  static const std::vector<std::string> paging = {"limit", "offset", "search", "sort", "ascending"};
   static const std::vector<Route> all = {
       {"GET", "/openapi.json", {}, get_openapi},
       {"GET", "/jobs", {}, get_jobs},
-      {"GET", "/jobs/{name}", {}, heavy<get_job>},
-      {"GET", "/jobs/{name}/prediction", {"nodes", "type", "input", "confidence"}, heavy<get_prediction>},
+      {"GET", "/jobs/{name}", {"limit"}, heavy<get_job>},
+      {"GET",
+       "/jobs/{name}/prediction",
+       {"nodes", "type", "input", "param", "confidence"},
+       heavy<get_prediction>},
       {"GET",
        "/jobs/{name}/plan",
        {"deadline", "budget", "input", "max-nodes", "types", "confidence"},
        heavy<get_plan>},
+      {"GET",
+       "/jobs/{name}/proposal",
+       {"deadline", "budget", "input", "max-nodes", "types", "confidence", "registered"},
+       heavy<get_proposal>},
       {"POST",
        "/jobs/{name}/runs",
        {"deadline", "budget", "input", "max-nodes", "types", "confidence", "best-effort"},
@@ -233,7 +196,10 @@ const std::vector<Route>& routes() {
        202},
       {"POST", "/jobs/{name}/backtest", {"trials", "seed"}, heavy<post_backtest>},
       {"GET", "/backtests", {}, get_backtests},
-      {"GET", "/runs", {"limit"}, get_runs},
+      {"GET", "/overview", {}, get_overview},
+      {"GET", "/spending", {"days"}, get_spending},
+      {"GET", "/runs", paging, get_runs},
+      {"GET", "/runs/{name}/timeline", {}, heavy<get_timeline>},
       {"GET", "/runs/{name}", {}, get_run},
       {"GET", "/runs/{name}/why", {}, heavy<get_why>},
       {"GET",
@@ -244,7 +210,7 @@ const std::vector<Route>& routes() {
       {"POST", "/steps", {"pipeline", "run", "graph", "job", "deadline", "state"}, post_step},
       {"GET", "/me", {}, get_me},
       {"GET", "/actions", {"subject", "limit"}, get_actions},
-      {"GET", "/holds", {"limit"}, get_holds},
+      {"GET", "/holds", paging, get_holds},
       {"POST", "/hook", names_of(declared_by(read_announcement)), post_hook}};
   return all;
 }

@@ -29,6 +29,17 @@ struct Route {
 
 [[nodiscard]] const std::vector<Route>& routes();
 
+[[nodiscard]] Json openapi_document();
+
+/// For what the call leaves out: the server's own flags, then what its pacer.toml has for that command, then
+/// the rest.
+[[nodiscard]] RawRequest raw_request_of(const Call& call, const std::string& command);
+
+template <class Typed>
+[[nodiscard]] Typed request_of(const Call& call, const std::string& command) {
+  return parse_as<Typed>(command, raw_request_of(call, command));
+}
+
 /// What the path names does not exist.
 class NotFound : public InputError {
  public:

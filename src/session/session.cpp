@@ -60,9 +60,8 @@ Session::Session(const Services& services, Operator user, RunRecord record)
   logbook_.write_under([this] { return lease_.is_lost(); }, record_.id);
   // So that its story tells of the gap.
   if (!samples_.empty() && record_.state == RunState::Running) {
-    logbook_.record(
-        event::Noted{fmt::format("{}: taken over from a pacer that was last heard of at {}",
-                                 format_duration(clock_.now()), format_duration(samples_.back().at))});
+    logbook_.record(event::Noted{fmt::format("taken over from a pacer that died or stopped at about {}",
+                                             format_duration(samples_.back().at))});
   }
 }
 

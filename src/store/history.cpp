@@ -32,9 +32,19 @@ std::vector<JobSummary> History::jobs() const {
   std::vector<JobSummary> jobs;
   jobs.reserve(rows.size());
   for (const SqlRow& row : rows)
-    jobs.push_back(
-        {row.text(0), row.count(1), row.count(2), row.count(3), row.count(4), row.number(5), row.number(6)});
+    jobs.push_back({row.text(0), row.count(1), row.count(2), row.count(3), row.count(4), row.number(5),
+                    row.number(6), row.number_if_any(7), row.number_if_any(8), row.number_if_any(9)});
   return jobs;
+}
+
+std::map<long, double> History::core_s_by_day(UnixTime since) const {
+  std::map<long, double> days;
+  for (const SqlRow& row : database_.rows(R"(
+      SELECT floor(started_at / 86400), sum(coalesce(core_s, slots * runtime_s))
+      FROM history LEFT JOIN digests ON run = id WHERE started_at >= $1 GROUP BY 1)",
+                                          since))
+    days[std::lround(row.number(0))] = row.number(1);
+  return days;
 }
 
 std::optional<std::string> History::job_of_run(const std::string& identity) const {

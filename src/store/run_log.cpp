@@ -1,5 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <regex>
 
 #include "core/variant.h"
 #include "store/database.h"
@@ -132,10 +136,50 @@ void RunLog::save(const RunRecord& record) {
       });
 }
 
-std::vector<RunRecord> RunLog::records(int limit, bool only_holds) const {
-  return records_of(database_.rows(
-      all_records + (only_holds ? "WHERE service_time_s > 0 " : "") + "ORDER BY started_at DESC LIMIT $1",
-      limit));
+std::vector<RunRecord> RunLog::page(const RunQuery& query) const {
+  constexpr std::array columns = {"started_at", "job", "state", "elapsed_s", "cost"};
+  std::string order =
+      fmt::format("{} {}", columns.at(static_cast<size_t>(query.order)), query.is_ascending ? "ASC" : "DESC");
+  if (query.order != RunQuery::Order::Start) order += ", started_at DESC";
+  const std::string statement =
+      fmt::format(R"({} WHERE {}
+      lower(job || ' ' || id || ' ' || target || ' ' || state || ' ' || started_by) LIKE lower($3) ESCAPE '!'
+      ORDER BY {} LIMIT $1 OFFSET $2)",
+                  all_records, query.only_holds ? "service_time_s > 0 AND" : "", order);
+  static const std::regex wildcard{"[%_!]"};
+  return records_of(database_.rows(statement, query.limit, query.offset,
+                                   "%" + std::regex_replace(query.search, wildcard, "!$&") + "%"));
+}
+
+std::vector<RunRecord> RunLog::troubled(UnixTime since, int limit) const {
+  // So that the index of starts can be used.
+  constexpr double longest_run_s = 14 * 86400;
+  return records_of(database_.rows(all_records + R"(WHERE started_at > $1 AND started_at + elapsed_s > $2
+      AND (state IN ('failed', 'refused') OR (state = 'succeeded' AND deadline_s != 0 AND elapsed_s > deadline_s))
+      ORDER BY started_at DESC LIMIT $3)",
+                                   since - longest_run_s, since, limit));
+}
+
+std::optional<Seconds> RunLog::usual_time_before(const RunRecord& run) const {
+  const SqlRow mean = database_
+                          .rows(R"(
+      SELECT avg(elapsed_s) FROM (SELECT elapsed_s FROM runs WHERE job = $1 AND started_at < $2 AND state = 'succeeded'
+                                  ORDER BY started_at DESC LIMIT $3) AS earlier)",
+                                run.job, run.started_at, runs_in_the_usual_time)
+                          .at(0);
+  return mean.is_null(0) ? std::nullopt : std::optional{Seconds{mean.number(0)}};
+}
+
+std::vector<DayOfRuns> RunLog::days(UnixTime since) const {
+  std::vector<DayOfRuns> days;
+  for (const SqlRow& row : database_.rows(R"(
+      SELECT floor(started_at / 86400), cost_unit, sum(cost),
+             count(*) FILTER (WHERE deadline_s != 0 AND state IN ('succeeded', 'failed', 'refused')),
+             count(*) FILTER (WHERE deadline_s != 0 AND state = 'succeeded' AND elapsed_s <= deadline_s)
+      FROM runs WHERE started_at >= $1 AND policy != $2 AND job NOT LIKE $3 GROUP BY 1, 2 ORDER BY 1, 2)",
+                                          since, pipeline_policy, shared_cluster_prefix + "%"))
+    days.push_back({std::lround(row.number(0)), row.text(1), row.number(2), row.count(3), row.count(4)});
+  return days;
 }
 
 std::optional<RunRecord> RunLog::find(const std::string& id) const {

@@ -72,7 +72,9 @@ constexpr Migration to_format_4 = {.both = R"(
   ALTER TABLE store ADD COLUMN summarised INTEGER NOT NULL DEFAULT -1;
   CREATE TABLE summaries (
     job TEXT PRIMARY KEY, runs INTEGER NOT NULL, learned_from INTEGER NOT NULL, min_nodes INTEGER NOT NULL,
-    max_nodes INTEGER NOT NULL, last_run REAL NOT NULL, core_s REAL NOT NULL);
+    max_nodes INTEGER NOT NULL, last_run REAL NOT NULL, core_s REAL NOT NULL,
+    last_time_s REAL, last_core_s REAL, usual_time_s REAL);
+  CREATE INDEX history_by_start ON history (started_at);
   ALTER TABLE runs ADD COLUMN started_by TEXT NOT NULL DEFAULT '';
   ALTER TABLE runs ADD COLUMN is_served INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE runs ADD COLUMN is_thinned INTEGER NOT NULL DEFAULT 0;

@@ -32,6 +32,9 @@ struct SqlRow {
     return std::holds_alternative<std::monostate>(values.at(column));
   }
   [[nodiscard]] double number(size_t column) const;
+  [[nodiscard]] std::optional<double> number_if_any(size_t column) const {
+    return is_null(column) ? std::nullopt : std::optional{number(column)};
+  }
   [[nodiscard]] int64_t whole(size_t column) const;
   [[nodiscard]] int count(size_t column) const { return static_cast<int>(whole(column)); }
   /// Or a blob's bytes.

@@ -19,6 +19,9 @@ namespace pacer {
 class Database;
 class Postgres;
 
+/// A run is set beside the mean of so many before it.
+inline constexpr int runs_in_the_usual_time = 7;
+
 struct JobSummary {
   std::string name;
   int runs = 0;
@@ -26,7 +29,19 @@ struct JobSummary {
   int min_nodes = 0;
   int max_nodes = 0;
   UnixTime last_run = 0;
-  double core_s = 0;  ///< Held by all of its runs, as far as their cores are known.
+  double core_s = 0;                  ///< Held by all of its runs, as far as their cores are known.
+  std::optional<double> last_time_s;  ///< Of the latest run that is learned from, as is the next.
+  std::optional<double> last_core_s;
+  std::optional<double> usual_time_s;  ///< Of the dated ones before that.
+};
+
+/// What pacer's own runs of one day, in one unit of cost, came to. Days count from 1970, in UTC.
+struct DayOfRuns {
+  long day = 0;
+  std::string cost_unit;
+  double cost = 0;
+  int judged = 0;  ///< They had a deadline, and succeeded, failed or were refused.
+  int on_time = 0;
 };
 
 /// Past runs by job, and what was fitted to them.
@@ -57,6 +72,8 @@ class History {
   void refile(const std::vector<PastRun>& runs, const Filing& filing);
 
   [[nodiscard]] std::vector<JobSummary> jobs() const;
+  /// Of all runs, imported ones too, by their day in UTC.
+  [[nodiscard]] std::map<long, double> core_s_by_day(UnixTime since) const;
 
   /// The job of the run with that identity; nothing if it is not stored, or only as a log that had no end
   /// yet.
@@ -120,6 +137,8 @@ enum class RunState {
 
 /// In place of a policy, for a run whose size was left to its owner.
 inline const std::string watching_policy = "watch";
+inline const std::string pipeline_policy = "pipeline";
+inline const std::string shared_cluster_prefix = "cluster of ";
 
 /// A run that pacer itself carried out. The user's command is not kept: it may hold secrets.
 struct RunRecord {
@@ -149,6 +168,18 @@ struct RunEnding {
   std::string output;  ///< The end of it, if the run failed.
 };
 
+/// A page of runs.
+struct RunQuery {
+  enum class Order { Start, Job, State, Time, Cost };
+
+  int limit = 20;
+  bool only_holds = false;
+  int offset = 0;
+  std::string search;  ///< A part of a run's job, id, target, state or starter, in any case.
+  Order order = Order::Start;
+  bool is_ascending = false;
+};
+
 /// pacer's own runs and their journals.
 class RunLog {
  public:
@@ -159,7 +190,14 @@ class RunLog {
   void save(const RunRecord& record);
 
   /// Newest first.
-  [[nodiscard]] std::vector<RunRecord> records(int limit, bool only_holds = false) const;
+  [[nodiscard]] std::vector<RunRecord> records(int limit) const { return page({limit}); }
+  [[nodiscard]] std::vector<RunRecord> page(const RunQuery& query) const;
+  /// Those that ended since then, and were late, failed or were refused.
+  [[nodiscard]] std::vector<RunRecord> troubled(UnixTime since, int limit) const;
+  /// The mean of the job's runs that succeeded just before.
+  [[nodiscard]] std::optional<Seconds> usual_time_before(const RunRecord& run) const;
+  /// Oldest first. A pipeline, and a cluster that its jobs share, are counted by those jobs.
+  [[nodiscard]] std::vector<DayOfRuns> days(UnixTime since) const;
   [[nodiscard]] std::optional<RunRecord> find(const std::string& id) const;
   [[nodiscard]] std::vector<RunRecord> unfinished() const;
 

@@ -55,6 +55,21 @@ bool met_deadline(const RunRecord& record) {
   return record.state == RunState::Succeeded && record.elapsed <= record.deadline;
 }
 
+std::string verdict_on(const RunRecord& record) {
+  if (record.state != RunState::Succeeded || record.deadline == Seconds{}) return name_of(record.state);
+  return met_deadline(record) ? "on time" : "late";
+}
+
+std::string for_a_shell(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    const bool plain = std::ranges::all_of(word, [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || contains("-.,=_", std::string(1, static_cast<char>(letter)));
+    });
+    if (!plain) word = shell_quoted(word);
+  }
+  return join(words, " ");
+}
+
 }  // namespace
 
 std::string text_of(const Json& document, int indent) {
@@ -99,6 +114,22 @@ Json json_of_databricks(const ClusterPlan& part, const Planned& planned) {
   return {{"node_type_id", part.cluster.type.name},
           {"num_workers", part.cluster.nodes},
           {"driver_node_type_id", planned.market.bill.master_type.value_or(part.cluster.type).name}};
+}
+
+std::vector<std::string> lines_to_paste(const Planned& planned) {
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < planned.advice.plan.clusters.size(); ++i) {
+    const ClusterPlan& part = planned.advice.plan.clusters[i];
+    const SettingsToPaste& settings = planned.settings[i];
+    if (const Json cluster = json_of_databricks(part, planned); !cluster.is_null())
+      lines.push_back(text_of(cluster, -1));
+    else if (!settings.spark_flags.empty())
+      lines.push_back("spark-submit " + for_a_shell(settings.spark_flags));
+    if (part.reducers) lines.push_back(fmt::format("-Dmapreduce.job.reduces={}", *part.reducers));
+    if (!settings.emr_groups.empty())
+      lines.push_back("aws emr create-cluster --instance-groups " + for_a_shell(settings.emr_groups));
+  }
+  return lines;
 }
 
 Json document_of(const Planned& planned) {
@@ -157,13 +188,17 @@ Json document_of(const Predicted& predicted) {
 Json document_of(const std::vector<JobSummary>& jobs) {
   Json list = Json::array();
   for (const JobSummary& job : jobs) {
-    list.push_back({{"name", job.name},
-                    {"runs", job.runs},
-                    {"learned_from", job.learned_from},
-                    {"min_nodes", job.min_nodes},
-                    {"max_nodes", job.max_nodes},
-                    {"core_hours", job.core_s / 3600},
-                    {"last_run", job.last_run > 0 ? Json(format_time(job.last_run)) : Json()}});
+    list.push_back(
+        {{"name", job.name},
+         {"runs", job.runs},
+         {"learned_from", job.learned_from},
+         {"min_nodes", job.min_nodes},
+         {"max_nodes", job.max_nodes},
+         {"core_hours", job.core_s / 3600},
+         {"last_time_s", or_null(job.last_time_s)},
+         {"last_core_hours", job.last_core_s > 0 ? Json(job.last_core_s.value_or(0) / 3600) : Json()},
+         {"usual_time_s", or_null(job.usual_time_s)},
+         {"last_run", job.last_run > 0 ? Json(format_time(job.last_run)) : Json()}});
   }
   return {{"jobs", list}};
 }
@@ -191,15 +226,22 @@ Json document_of(const Backtested& backtested) {
     for (const auto& [name, score] : policy.by_weather) entry["by_weather"][name] = json_of_score(score);
     entry["missed_seeds"] = policy.missed;
   }
-  return {{"job", backtested.job}, {"cost_unit", backtested.cost_unit}, {"policies", list}};
+  return {{"job", backtested.job},
+          {"seed", backtested.seed},
+          {"what_if", backtested.what_if},
+          {"cost_unit", backtested.cost_unit},
+          {"policies", list}};
 }
 
-std::string verdict_on(const RunRecord& record) {
-  if (record.state != RunState::Succeeded || record.deadline == Seconds{}) return name_of(record.state);
-  return met_deadline(record) ? "on time" : "late";
+std::string date_of_day(long day) {
+  return split(format_time(86400.0 * static_cast<double>(day)), 'T').front();
 }
 
-Json json_of_record(const RunRecord& record) {
+Json json_of_summary(const RunSummary& run) {
+  const RunRecord& record = run.record;
+  const auto latest = [&](const char* name) {
+    return run.latest && run.latest->values.contains(name) ? Json(run.forecast(name)) : Json();
+  };
   return {{"run_id", record.id},
           {"job", record.job},
           {"target", record.target},
@@ -211,6 +253,15 @@ Json json_of_record(const RunRecord& record) {
           {"started_by", or_null(record.started_by)},
           {"state", name_of(record.state)},
           {"verdict", verdict_on(record)},
+          {"standing", run.standing()},
+          {"why", or_null(run.why)},
+          {"cancelled_by", or_null(run.cancelled_by)},
+          {"forecast_s", latest("finish_s")},
+          {"bound_s", run.forecast("is_guess") == 0 ? latest("upper_s") : Json()},
+          {"progress", latest("progress")},
+          {"nodes", latest("nodes")},
+          {"sensed_service_time_s", latest("service_time_s")},
+          {"usual_s", run.usual_time ? Json(run.usual_time->count()) : Json()},
           {"met_deadline", met_deadline(record)},
           {"elapsed_s", record.elapsed.count()},
           {"deadline_s", record.deadline.count()},
@@ -232,20 +283,23 @@ Json json_of(const std::vector<Deed>& deeds) {
 }
 
 Json document_of(const RunDetail& run) {
-  Json document = json_of_record(run.record);
-  document["ui"] =
-      run.record.state == RunState::Running && !run.record.ui.empty() ? Json(run.record.ui) : Json();
+  const RunRecord& record = run.summary.record;
+  Json document = json_of_summary(run.summary);
+  document["ui"] = record.state == RunState::Running && !record.ui.empty() ? Json(record.ui) : Json();
   document.update({{"why", or_null(run.ending.why)},
                    {"error", or_null(run.ending.error)},
                    {"exit_status", or_null(run.ending.exit_status)},
                    {"output", or_null(run.ending.output)}});
-  document["steps"] = run.pipeline ? json_of_steps(*run.pipeline, run.record.started_at) : Json();
+  document["steps"] = run.pipeline ? json_of_steps(*run.pipeline, record.started_at) : Json();
   document["decisions"] = json_of(run.decisions);
   document["actions"] = json_of(run.deeds);
   Json& warnings = document["warnings"] = Json::array();
   for (const auto& [at, text] : run.warnings) warnings.push_back({{"at_s", at.count()}, {"text", text}});
   Json& notes = document["notes"] = Json::array();
   for (const auto& [at, text] : run.notes) notes.push_back({{"at_s", at.count()}, {"text", text}});
+  Json& ways_out = document["ways_out"] = Json::array();
+  for (const auto& [text, command] : run.ways_out)
+    ways_out.push_back({{"text", text}, {"command", or_null(command)}});
   Json& samples = document["samples"] = Json::array();
   for (const Sample& sample : run.samples) samples.emplace_back(sample.values)["at_s"] = sample.at.count();
   return document;

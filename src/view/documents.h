@@ -29,7 +29,9 @@ template <class Value>
 [[nodiscard]] Json json_of(const std::vector<SizeChange>& decisions);
 [[nodiscard]] Json json_of_setup(const Setup& setup);
 [[nodiscard]] Json json_of_run(const PastRun& run);
-[[nodiscard]] Json json_of_record(const RunRecord& record);
+[[nodiscard]] Json json_of_summary(const RunSummary& run);
+/// Such as 2027-01-05, for a day that counts from 1970.
+[[nodiscard]] std::string date_of_day(long day);
 
 [[nodiscard]] Json document_of(const Planned& planned);
 [[nodiscard]] Json document_of(const Predicted& predicted);
@@ -38,8 +40,8 @@ template <class Value>
 [[nodiscard]] Json document_of(const Backtested& backtested);
 [[nodiscard]] Json document_of(const RunDetail& run);
 
-/// "on time", "late", or its state.
-[[nodiscard]] std::string verdict_on(const RunRecord& record);
+/// The lines that start the planned clusters, as a shell takes them.
+[[nodiscard]] std::vector<std::string> lines_to_paste(const Planned& planned);
 
 /// The fields of a job cluster; null for another platform.
 [[nodiscard]] Json json_of_databricks(const ClusterPlan& part, const Planned& planned);

@@ -55,6 +55,22 @@ Json json_of_past_changes(const Ranking& ranking, const Appraisal& job) {
   return list;
 }
 
+Json json_of_saved_over_time(const Ranking& ranking) {
+  std::map<long, double> by_day;
+  for (const Appraisal& job : ranking.jobs) {
+    for (const savings::SettingsChange& change : job.past_changes) {
+      for (const auto& [day, saved] : change.saved_by_day) by_day[day] += ranking.in_unit(saved);
+    }
+  }
+  Json list = Json::array();
+  double so_far = 0;
+  for (const auto& [day, saved] : by_day) {
+    so_far += saved;
+    if (day > 0) list.push_back({{"day", date_of_day(day)}, {"saved_to_date", so_far}});
+  }
+  return list;
+}
+
 Json json_of_proposal(const Appraisal& job) {
   return {{"executors_now", job.executors_now},
           {"executors", job.executors},
@@ -120,6 +136,7 @@ Json document_of(const Ranking& ranking) {
     document["per_month"]["jobs"] = monthly.jobs;
   }
   document.update({{"saved_to_date", ranking.in_unit(ranking.saved_to_date())},
+                   {"saved_over_time", json_of_saved_over_time(ranking)},
                    {"slower", ranking.terms.slower},
                    {"confidence", ranking.terms.confidence},
                    {"jobs", Json::array()},
