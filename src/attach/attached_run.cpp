@@ -62,8 +62,8 @@ AttachedRun::AttachedRun(const AttachTerms& terms, AttachedJob job, RunRecord re
                          ReportedJob::Verdict verdict, const Services& services, Operator user)
     : terms_(terms),
       job_(std::move(job)),
-      session_(services, user, std::move(record)),
       webhook_(terms.webhook, services),
+      session_(services, user, std::move(record)),
       drivers_(session_.record().started_at, std::move(verdict)) {
   session_.begin({.cost = session_.record().cost});
 }

@@ -78,8 +78,8 @@ class AttachedRun {
 
   const AttachTerms& terms_;
   const AttachedJob job_;
+  Webhook webhook_;  ///< It may outlast the lease.
   Session session_;
-  Webhook webhook_;
   ReportedJob drivers_;
   KnownJob known_;
   PolicyInputs inputs_;

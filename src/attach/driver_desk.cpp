@@ -17,6 +17,8 @@ constexpr size_t run_id_length = 12;
 constexpr Seconds longest_wait_for_a_first_size{7};
 constexpr Seconds longest_wait_for_an_estimate{3};
 constexpr Seconds tidying_period{10};
+/// It may only have lost the database, and still steer.
+constexpr Seconds patience_with_a_holder{3600};
 /// For a database that restarts.
 constexpr Seconds patience_of_a_drivers_call{5};
 constexpr Seconds reviewing_period{1};
@@ -31,6 +33,8 @@ void close_abandoned_runs(Services& services) {
     const Seconds silence = Seconds{unix_now() - listed.started_at} - listed.elapsed;
     if (!is_attached(listed) || silence < patience_with_a_driver || !RunLease::is_free(services, listed.id))
       continue;
+    const std::optional<Holder> holder = RunLease::holder_of(services, listed.id);
+    if (holder && holder->silence < patience_with_a_holder) continue;
     const RunLease lease{services, listed.id};
     std::optional<RunRecord> record = log.find(listed.id);
     if (!lease.held() || !record || record->state != RunState::Running) continue;

@@ -13,6 +13,8 @@ using pipeline::StepState;
 
 constexpr size_t most_pipelines = 200;
 constexpr size_t pipeline_id_length = 12;
+/// For the database. The other pipelines wait meanwhile.
+constexpr Seconds patience_of_a_step{3};
 /// Past its deadline and its last news, a run's scheduler has given it up or skipped the rest.
 constexpr double longest_silence_s = 6 * 3600;
 
@@ -45,7 +47,7 @@ std::shared_ptr<pipeline::Board> PipelineDesk::open(const std::string& id, const
                                                     UnixTime now, UnixTime deadline, const IsGone& is_gone) {
   if (boards_.size() >= most_pipelines)
     throw ServiceError({.cause = fmt::format("this server already follows {} pipelines", most_pipelines)});
-  Services services = services_.for_another_thread(services_.reporter());
+  Services services = services_.for_another_thread(services_.reporter(), patience_of_a_step);
   RunLease::defer_to_its_holder(services, id, is_gone);
   const RunLog log = services.store().run_log();
   RunRecord record = log.find(id).value_or(pipeline::pipeline_record(id, place.name, now, deadline));
@@ -115,7 +117,7 @@ std::string PipelineDesk::take_news(const AttachedJob& job, StepNews news, const
 
   board->end(step, {news == StepNews::Succeeded ? Outcome::Succeeded : Outcome::Failed});
   if (news == StepNews::Succeeded && before.state == StepState::Running) {
-    Services services = services_.for_another_thread(services_.reporter());
+    Services services = services_.for_another_thread(services_.reporter(), patience_of_a_step);
     pipeline::learn_command(before.name, id, before.started_at, Seconds{now - before.started_at},
                             services.store());
   }
@@ -131,14 +133,19 @@ void PipelineDesk::review() {
   for (const auto& weak : all) {
     if (const auto board = weak.lock()) board->review();
   }
-  lock.lock();
-  // One that a job still holds must stay, since it has the run's lease.
-  std::erase_if(boards_, [](const auto& entry) {
-    if (entry.second->is_lost()) return true;
-    const std::optional<RunState> verdict =
-        entry.second.use_count() == 1 ? verdict_of(*entry.second) : std::nullopt;
-    if (verdict) entry.second->conclude(*verdict);
-    return verdict.has_value();
+  // They go after the lock, since each waits for its webhook.
+  std::vector<std::shared_ptr<pipeline::Board>> over;
+  const std::scoped_lock again{mutex_};
+  std::erase_if(boards_, [&](const auto& entry) {
+    const std::shared_ptr<pipeline::Board>& board = entry.second;
+    if (!board->is_lost()) {
+      // One that a job still holds must stay, since it has the run's lease.
+      const std::optional<RunState> verdict = board.use_count() == 1 ? verdict_of(*board) : std::nullopt;
+      if (!verdict) return false;
+      board->conclude(*verdict);
+    }
+    over.push_back(board);
+    return true;
   });
 }
 

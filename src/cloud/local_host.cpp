@@ -34,6 +34,8 @@ void LocalHost::start(const Process& process) {
       .environment = process.environment};
   invocation.words.insert(invocation.words.end(), process.words.begin(), process.words.end());
   invocation.environment[machine_variable] = machine_;
+  // The first may hold a password, and neither is meant for a job.
+  for (const char* own : {"PACER_STORE", "PACER_STARTED_BY"}) invocation.environment[own] = "";
   if (const Completion done = run_program(invocation); done.status != 0)
     throw ServiceError({.where = process.name, .cause = done.err});
 }

@@ -178,6 +178,16 @@ void StepRunner::run(const Grant& grant) {
 
 std::optional<StepEnding> StepRunner::await_command(const StepProgress& left) {
   const std::filesystem::path status_file = status_file_of(services_.home(), left.run_id);
+  if (services_.place().is_shared() && !std::filesystem::exists(status_file)) {
+    const std::optional<RunRecord> record = services_.store().run_log().find(left.run_id);
+    if (record && record->state == RunState::Succeeded) return StepEnding{Outcome::Succeeded};
+    if (record && record->state == RunState::Running && !RunLock::was_left(services_.home(), left.run_id)) {
+      throw ServiceError({.cause = "it may still run on the computer that started it. Resume the pipeline "
+                                   "there; or, once the job "
+                                   "has stopped, have it start anew with 'pacer cleanup --run " +
+                                   left.run_id + "'"});
+    }
+  }
   if (look_at(status_file).still_runs) note("it still runs, unsteered, so it is waited for");
   while (look_at(status_file).still_runs) {
     if (user_.interruption.has_come()) throw ServiceError({.cause = "it is left running"});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 #include <map>
 #include <set>
 
@@ -155,7 +156,9 @@ class Walker {
 
  private:
   bool is_new(const fs::path& file, const std::string& name, int bundles) {
-    return seen_ == nullptr || bundles > 0 || seen_->is_new(name, fs::file_size(file));
+    // One that cannot be opened is tried again.
+    return seen_ == nullptr || bundles > 0 || !std::ifstream{file} ||
+           seen_->is_new(name, fs::file_size(file));
   }
 
   void bundle(const fs::path& path, const std::string& name, int bundles) {

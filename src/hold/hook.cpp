@@ -128,7 +128,9 @@ class HookDaemon::Steering {
     try {
       rental_.close(state);
     } catch (const Error& error) {
-      reporter.warn(fmt::format("{}; {}", error.what(), error.problem().remedy));
+      const std::string text = fmt::format("{}; {}", error.what(), error.problem().remedy);
+      reporter.warn(text);
+      if (!session_.lease().is_lost()) webhook_.machines_left(session_.record(), text);
     }
   }
 

@@ -118,14 +118,16 @@ class Cleanup {
   bool may_live_elsewhere(const std::string& run) {
     if (spared_.contains(run)) return true;
     const std::optional<Holder> holder = RunLease::holder_of(services_, run);
-    if (!holder || !holder->has_lapsed()) return holder.has_value();
+    if (holder && !holder->has_lapsed()) return true;
+    const bool is_unfinished = std::ranges::count(unfinished_.records, run, &RunRecord::id) > 0;
+    if (!holder && (!is_unfinished || RunLock::was_left(services_.home(), run))) return false;
     const Seconds lease = request_.target.lease;
     const UnixTime unrenewed = unix_now() + 2 * lease.count() / 3;
     const auto is_renewed = [&](const Machine& machine) {
       return machine.tags.expires > unrenewed || has_a_lease_after(unrenewed, machine);
     };
     const bool is_out_of_sight = is<LocalMachines>(request_.target.machines);
-    if (!is_out_of_sight && holder->silence > lease / 3 &&
+    if (!is_out_of_sight && (!holder || holder->silence > lease / 3) &&
         std::ranges::none_of(persistently([&] { return cloud_->list(run); }, cleanup_attempts), is_renewed))
       return false;
     services_.reporter().warn(

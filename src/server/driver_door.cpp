@@ -71,8 +71,10 @@ void DriverDoor::replay_last_reports() {
   Spools spools = services.store().spools();
   for (const std::string& run : spools.runs_with_a_last_report()) {
     stop_if_abandoned();
-    const std::optional<LastReport> last =
-        RunLease::is_free(services, run) ? spools.last_report(run) : std::nullopt;
+    // One for a run of this server's own may have been kept by another, which could not pass it on.
+    const std::optional<Holder> holder = RunLease::holder_of(services, run);
+    if (holder && !holder->has_lapsed() && holder->id != services.leases()->own_id()) continue;
+    const std::optional<LastReport> last = spools.last_report(run);
     if (!last) continue;
     const auto replay = [&](const DriverReport& report, const DriverSettings& settings) {
       return ask_the_desk(report, settings,

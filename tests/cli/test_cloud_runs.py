@@ -210,7 +210,7 @@ class Runs(CloudTest):
         heard = []
         url = serve(
             self.addCleanup,
-            lambda method, path, headers, body: heard.append(json.loads(body)) or (500, {}, ""),
+            lambda method, path, headers, body: heard.append(json.loads(body)) or (404, {}, ""),
         )
         process = self.start(
             *self.words(99, "--policy", "fixed", "--nodes", 1, "--webhook", f"{url}/hunter2")
@@ -222,7 +222,7 @@ class Runs(CloudTest):
             [(event["event"], event["state"]) for event in heard],
             [("at_risk", "running"), ("finished", "interrupted")],
         )
-        self.assertIn("status 500", self.err)
+        self.assertIn("status 404", self.err)
         self.assertNotIn("hunter2", self.err)
 
     def test_an_order_that_is_throttled_for_ever_does_not_hold_up_the_release(self):

@@ -21,16 +21,19 @@ class Colleagues(SharedStore, CloudTest):
         self.target("ec2")
         self.write("job.py", "")
 
+    def await_the_job(self):
+        self.wait_for(lambda: len(self.aws.alive()) == 3, 60)
+        self.wait_for(
+            lambda: self.sql("SELECT count(*) FROM pacer.samples WHERE numbers LIKE '%busy%'") != "0", 60
+        )
+
     def start_run(self):
         sizes = ("--type", "m5.large", "--policy", "fixed", "--nodes", 2)
         run = self.start(
             "run", "--on", "cloud", "--deadline", "5m", *sizes, "--", "spark-submit", "job.py", "x", ENDLESS
         )
         self.addCleanup(run.send_signal, signal.SIGCONT)
-        self.wait_for(lambda: len(self.aws.alive()) == 3, 60)
-        self.wait_for(
-            lambda: self.sql("SELECT count(*) FROM pacer.samples WHERE numbers LIKE '%progress%'") != "0", 60
-        )
+        self.await_the_job()
         run.id = self.sql("SELECT id FROM pacer.runs")
         return run
 
@@ -66,6 +69,34 @@ class Colleagues(SharedStore, CloudTest):
         heir.terminate()
         self.finish(heir, status=130)
         self.assertEqual(self.aws.alive(), [])
+
+    def test_a_colleague_who_cannot_log_in_does_not_take_the_run_over(self):
+        run = self.start_run()
+        run.send_signal(signal.SIGSTOP)
+        self.wait_for(lambda: self.states() == ["crashed"], 60)
+        (self.sshd.folder / "user.pub").write_text("")
+        with self.on_computer("colleague"):
+            self.assertIn("the job is left alone", self.refusal("resume", run.id, status=1))
+        run.terminate()
+        run.send_signal(signal.SIGCONT)
+        self.finish(run, status=130)
+        self.assertEqual((self.aws.alive(), self.states()), ([], ["interrupted"]))
+
+    def test_a_pipelines_command_that_may_run_elsewhere_is_not_started_again(self):
+        command = json.dumps(["sh", "-c", "echo >>starts; until test -e go; do sleep 0.1; done"])
+        file = self.write("nightly.toml", f'[[jobs]]\nname = "copy"\nafter = []\ncommand = {command}\n')
+        self.addCleanup(self.write, "go", "")
+        run = self.start("run", "--workload", file, "--deadline", "1h")
+        self.wait_for((self.folder / "starts").exists, 60)
+        run.kill()
+        self.wait_for(lambda: self.states() == ["crashed"] * 2, 60)
+        pipeline = self.sql("SELECT run FROM pacer.pipelines")
+        with self.on_computer("colleague"):
+            self.assertIn("may still run on the computer", self.refusal("resume", pipeline, status=1))
+        self.write("go", "")
+        run.communicate()
+        self.pacer("resume", pipeline)
+        self.assertEqual((self.folder / "starts").read_text(), "\n")
 
     def test_a_death_on_this_computer_shows_at_once(self):
         run = self.start_run()
@@ -117,7 +148,7 @@ class Colleagues(SharedStore, CloudTest):
                 {"Authorization": f"Bearer {token}"},
             )
             run_id = json.loads(connection.getresponse().read())["run_id"]
-        self.wait_for(lambda: len(self.aws.alive()) == 3, 60)
+        self.await_the_job()
         machines = self.aws.alive()
         first.kill()
         first.communicate()

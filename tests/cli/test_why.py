@@ -58,7 +58,7 @@ class ImportedRuns(PacerTest):
         self.pacer(
             "run", "--attach", "--deadline", "1h", "--", "sh", "-c", f"echo '{printed}'; exit 52", status=52
         )
-        self.assertIn("ran out of memory", self.why(self.json("runs")["runs"][0]["run_id"])["summary"])
+        self.assertIn("ran out of memory", self.json("runs")["runs"][0]["why"])
 
     def test_an_error_in_a_log_is_stored_without_its_secret(self):
         answer = self.why(

@@ -45,8 +45,8 @@ Board::Board(RunRecord record, Progress progress, Workflow workflow, MakeStep ma
       progress_(std::move(progress)),
       division_(std::move(workflow)),
       make_step_(std::move(make_step)),
-      session_(services, user, std::move(record)),
       webhook_(webhook, services),
+      session_(services, user, std::move(record)),
       signals_(graph_.size()),
       input_factors_(graph_.size(), 1) {
   for (int step = 0; step < graph_.size(); ++step) {

@@ -106,8 +106,8 @@ class Board {
   Progress progress_;
   LiveDivision division_;
   MakeStep make_step_;
+  Webhook webhook_;  ///< It may outlast the lease.
   Session session_;
-  Webhook webhook_;
   std::vector<Signals> signals_;
   std::vector<double> input_factors_;
   double sampled_at_s_ = -INFINITY;

@@ -101,8 +101,14 @@ void PostgresPool::note_its_absence(const Problem& problem) {
 
 void PostgresPool::note_that_it_answers() {
   const std::scoped_lock lock{mutex_};
+  if (absence_) back_since_ = std::chrono::steady_clock::now();
   absence_.reset();
   changed_.notify_all();
+}
+
+Seconds PostgresPool::time_back() const {
+  const std::scoped_lock lock{mutex_};
+  return back_since_ ? std::chrono::steady_clock::now() - *back_since_ : Seconds::max();
 }
 
 void PostgresPool::stop_waiting() {

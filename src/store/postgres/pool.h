@@ -25,6 +25,8 @@ class PostgresPool {
   [[nodiscard]] std::optional<Problem> absence() const;
   void note_its_absence(const Problem& problem);
   void note_that_it_answers();
+  /// Since it was last away; without end if it never was.
+  [[nodiscard]] Seconds time_back() const;
   /// From now on, nobody waits for it to come back.
   void stop_waiting();
 
@@ -42,6 +44,7 @@ class PostgresPool {
   int lent_for_long_ = 0;
   std::optional<Problem> absence_;
   Time away_since_;
+  std::optional<Time> back_since_;
   bool waits_ = true;
 };
 

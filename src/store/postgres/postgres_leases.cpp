@@ -14,7 +14,8 @@ constexpr Seconds probing_period{0.25};
 /// A database that restarts is back within this time, and a driver's first call may wait no longer.
 constexpr Seconds patience_for_a_lease{5};
 
-/// Nobody can renew while the database is down, so that time does not count.
+/// Nobody can renew while the database is down, so that time does not count. A failover or a broken network
+/// leaves no trace there, so a silence also counts only from when this pacer has had the database back.
 const std::string lease_silence_s =
     "extract(epoch FROM clock_timestamp() - greatest(leases.renewed_at, pg_postmaster_start_time()))";
 
@@ -47,7 +48,8 @@ std::optional<Leases::Term> PostgresLeases::take(const std::string& run, const s
           stops = CASE WHEN leases.renewed_at > now() - interval '1 minute' THEN leases.stops ELSE 0 END
         WHERE leases.holder IN ($2, $5) OR )" +
                         lease_silence_s + " > $6 RETURNING term, stops",
-                    run, own_id_, address.url, address.key_pin, dead_holder, lease_time.count());
+                    run, own_id_, address.url, address.key_pin, dead_holder,
+                    (pool_.time_back() > lease_time ? lease_time : Seconds::max()).count());
   });
   if (!taken) return std::nullopt;
   lock.lock();
@@ -84,7 +86,8 @@ std::optional<Holder> PostgresLeases::holder_of(const std::string& run) {
     row = sql.row("SELECT holder, url, key_pin, " + lease_silence_s + " FROM leases WHERE run = $1", run);
   });
   if (!row) return std::nullopt;
-  return Holder{row->text(0), {row->text(1), row->text(2)}, Seconds{row->number(3)}};
+  return Holder{
+      row->text(0), {row->text(1), row->text(2)}, std::min(Seconds{row->number(3)}, pool_.time_back())};
 }
 
 bool PostgresLeases::is_lost(Term term) const {

@@ -45,8 +45,7 @@ PostgresUrl parse_postgres_url(std::string_view text, const std::string& where) 
     throw InputError(
         {where, "the URL is malformed, or has an unknown parameter", url_example + "; " + escaping_advice});
   // libpq takes the rest of such a password for the host, the port or the database, which messages show.
-  const bool is_host_odd = contains(parts["host"], "@") && !parts["host"].starts_with('@');
-  if (is_host_odd || contains(parts["dbname"], "@") ||
+  if (contains(parts["host"], "@") || contains(parts["dbname"], "@") ||
       parts["port"].find_first_not_of("0123456789,") != std::string::npos)
     throw InputError({where, "the URL has a stray @ or /, or its port is no number", escaping_advice});
 
