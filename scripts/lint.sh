@@ -12,7 +12,7 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 "$tools/ruff" format --check --quiet
 "$tools/mypy"
 
-(cd web && node_modules/.bin/tsc && node_modules/.bin/eslint .)
+(cd web && npm run --silent types >/dev/null &&  node_modules/.bin/tsc && node_modules/.bin/eslint .)
 
 # Most of clang-tidy's time goes into the standard headers, so it takes each library as one file.
 cmake --preset lint >/dev/null
