@@ -31,7 +31,7 @@ set_tests_properties(live/test_local_spark.py live/test_attached_spark.py live/t
                      PROPERTIES RUN_SERIAL ON)
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(cli/test_cloud_runs.py cli/test_fluid_and_training.py cli/test_holding.py cli/test_several_servers.py
-                     cli/test_colleagues.py live/test_existing_yarn.py
+                     cli/test_colleagues.py live/test_dashboard.py live/test_existing_yarn.py
                      PROPERTIES COST 1000)
 
 add_executable(provider_driver driver/provider_driver.cpp)

@@ -102,11 +102,13 @@ ExitStatus answer(const ConductRequest& request, Console& console) {
     return status;
   }
   for (const std::string& note : planned.notes) console.terminal.note(note);
-  console.terminal.note(fmt::format(
-      "the plan: {}, at most {} ({}), cost {}; its critical path is {}",
-      format_duration(Seconds{planned.schedule.time_s}), format_duration(Seconds{planned.schedule.upper_s}),
-      percent(planned.workflow.confidence), format_cost(planned.schedule.cost, planned.cost_unit),
-      join(planned.workflow.graph.names(planned.critical_path), " > ")));
+  if (std::ranges::none_of(planned.workflow.steps, &pipeline::Step::is_guess)) {
+    console.terminal.note(fmt::format(
+        "the plan: {}, at most {} ({}), cost {}; its critical path is {}",
+        format_duration(Seconds{planned.schedule.time_s}), format_duration(Seconds{planned.schedule.upper_s}),
+        percent(planned.workflow.confidence), format_cost(planned.schedule.cost, planned.cost_unit),
+        join(planned.workflow.graph.names(planned.critical_path), " > ")));
+  }
   allow_all_open_files();
   return show_result_of(conduct(own, prepared, console.services, console.user()), console);
 }

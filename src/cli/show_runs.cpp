@@ -51,8 +51,9 @@ ExitStatus show_unstarted(const RunRequest& request, const RunPlan& plan, const 
   }
   if (request.dry_run && cost_at_the_limit(plan) > 0) {
     console.terminal.note(
-        fmt::format("at its largest until the deadline, that would cost {}. This is no cap: a late job is "
+        fmt::format("at its largest until {}, that would cost {}. This is no cap: a late job is "
                     "never stopped, replaced machines are paid for too, and --budget only stops growth",
+                    plan.planned && !plan.planned->advice.feasible ? "the plan's bound" : "the deadline",
                     format_cost(cost_at_the_limit(plan), plan.clusters.front().spec.type.cost_unit)));
   }
   if (!plan.planned) {

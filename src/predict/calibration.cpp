@@ -8,8 +8,8 @@ namespace pacer {
 namespace {
 
 /// What makes the bound.
-/// They were chosen on the public runs for which docs/accuracy.md gives its figures; by what score is not
-/// recorded.
+/// They were chosen on the public runs for which docs/results/accuracy.md gives its figures; by what score is
+/// not recorded.
 struct CalibrationTuning {
   /// The model's own spread counts for this many observed errors.
   static constexpr double prior_weight = 5;

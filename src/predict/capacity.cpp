@@ -8,8 +8,8 @@ namespace pacer {
 namespace {
 
 /// The priors of `capacity`, as logarithms.
-/// They were chosen on the public runs for which docs/accuracy.md gives its figures; by what score is not
-/// recorded.
+/// They were chosen on the public runs for which docs/results/accuracy.md gives its figures; by what score is
+/// not recorded.
 struct CapacityTuning {
   /// How far a run is believed to stray from the model, and a coefficient from where it starts.
   static constexpr double run_deviation = 0.1;

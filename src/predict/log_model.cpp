@@ -11,8 +11,8 @@ namespace pacer {
 namespace {
 
 /// How far `replay` and `bounds` doubt one log, as deviations of log time.
-/// They were chosen on the public runs for which docs/accuracy.md gives its figures; by what score is not
-/// recorded.
+/// They were chosen on the public runs for which docs/results/accuracy.md gives its figures; by what score is
+/// not recorded.
 struct LogTuning {
   static constexpr double run_to_run = 0.05;
 

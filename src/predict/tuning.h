@@ -21,7 +21,8 @@ struct ExponentBeliefs {
 };
 
 /// The priors of the model `auto`, which `gp` shares in part. They are the same for every job, and were
-/// chosen by their scores on public data: the very splits for which docs/accuracy.md gives its figures.
+/// chosen by their scores on public data: the very splits for which docs/results/accuracy.md gives its
+/// figures.
 struct AutoTuning {
   /// Holds a coefficient at zero.
   static constexpr Belief unused{0, 1e-3};

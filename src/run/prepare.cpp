@@ -391,7 +391,8 @@ double cost_at_the_limit(const RunPlan& plan) {
     std::vector<InstanceType> types = spec.fallbacks;
     types.push_back(spec.type);
     const InstanceType dearest = std::ranges::max(types, {}, &InstanceType::price_per_hour);
-    const Seconds deadline = launch.jobs.back().deadline;
+    const Seconds planned_end = plan.planned ? plan.planned->advice.plan.upper() : Seconds{};
+    const Seconds deadline = std::max(launch.jobs.back().deadline, planned_end);
     if (deadline > Seconds{}) most += on_demand.cost(dearest, spec.max_nodes, deadline);
   }
   return most;

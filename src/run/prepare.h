@@ -46,7 +46,8 @@ void check_run_id(const Given<std::string>& id, Services& services, bool is_for_
 /// The ways to run the request's one job as a step of a pipeline. It is checked as for a dry run.
 [[nodiscard]] pipeline::Step prepare_step(const RunRequest& request, Services& services);
 
-/// What the largest clusters allowed would cost if held until the deadline. It is no cap on the run.
+/// What the largest clusters allowed would cost if held until the deadline, or the plan's bound if that is
+/// later. It is no cap on the run.
 [[nodiscard]] double cost_at_the_limit(const RunPlan& plan);
 
 }  // namespace pacer

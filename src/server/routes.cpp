@@ -7,7 +7,9 @@
 
 #include "core/clock.h"
 #include "core/text.h"
+#include "server/job_routes.h"
 #include "server/launcher.h"
+#include "view/dashboard_documents.h"
 #include "view/savings_documents.h"
 
 namespace pacer {
@@ -166,8 +168,6 @@ RawRequest raw_request_of(const Call& call, const std::string& command) {
 Json openapi_document() {
   return Json::parse(
 #include "openapi.inc"
-#include "server/job_routes.h"
-#include "view/dashboard_documents.h"
   );
 }
 

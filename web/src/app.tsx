@@ -70,7 +70,7 @@ function SignedIn({ onRefused }: { onRefused: () => void }): JSX.Element {
         <nav aria-label="Sections">
           {Object.entries(SECTIONS).map(([section, title]) => <a href={address(section)} aria-current={section === place.section ? "page" : undefined}>{title}</a>)}
         </nav>
-        <span class="me">{me.data?.name} {hasToken() && <button type="button" class="sort" onClick={signOut}>Sign out</button>}</span>
+        <span class="me">{me.data?.name}{hasToken() && <> · <button type="button" class="sort" onClick={signOut}>Sign out</button></>}</span>
       </header>
       <main ref={main} tabIndex={-1}><Page {...place} /></main>
     </Me.Provider>

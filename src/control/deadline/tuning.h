@@ -5,7 +5,7 @@
 namespace pacer {
 
 /// The constants of the policy `forecast`; those of its outlook serve the other policies' forecasts too.
-/// docs/steering.md tells on what they were chosen.
+/// docs/results/steering.md tells on what they were chosen.
 struct ForecastTuning {
   // The prior of the hazards, which journals soon outweigh: it counts for a few runs and a few surprises.
   static constexpr double prior_runs = 5;

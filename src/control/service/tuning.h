@@ -3,9 +3,9 @@
 namespace pacer {
 
 /// The constants of the controllers `pi`, `event` and `strict`. The rules for busy nodes were tuned on the
-/// simulated backtest of two public days of Facebook's Hadoop traces, the same days for which docs/holding.md
-/// gives its figures. Those for events without busy nodes and for small clusters were chosen on random plants
-/// like those of tests/control/service. How the others were found is not recorded.
+/// simulated backtest of two public days of Facebook's Hadoop traces, the same days for which
+/// docs/results/holding.md gives its figures. Those for events without busy nodes and for small clusters were
+/// chosen on random plants like those of tests/control/service. How the others were found is not recorded.
 struct HoldTuning {
   // Shares of the target.
   static constexpr double tolerated_excess = 0.012;

@@ -108,7 +108,7 @@ void PostgresPool::note_that_it_answers() {
 
 Seconds PostgresPool::time_back() const {
   const std::scoped_lock lock{mutex_};
-  return back_since_ ? std::chrono::steady_clock::now() - *back_since_ : Seconds::max();
+  return back_since_ ? Seconds{std::chrono::steady_clock::now() - *back_since_} : Seconds::max();
 }
 
 void PostgresPool::stop_waiting() {

@@ -95,9 +95,9 @@ function Job({ name, runs, models, runs_left_out: leftOut }: Schemas["JobDetail"
         <Table caption="Models, on setups that they were not fitted on" rows={models} columns={[
           { title: "Model", cell: (model) => model.model },
           { title: "Runs", kind: "number", cell: (model) => model.runs },
-          { title: "Error", kind: "number", cell: (model) => percent(model.error) },
+          { title: "Error", kind: "number", cell: (model) => `${(100 * model.error).toFixed(1)}%` },
           { title: "Bound held", kind: "number", cell: (model) => percent(model.bound_held) },
-          { title: "Bound's width", kind: "number", cell: (model) => percent(model.width) },
+          { title: "Bound's width", kind: "number", cell: (model) => `+${percent(model.width)}` },
         ]} />
       )}
       <List caption="History" rows={[...runs].reverse()} columns={historyColumns(runs)}

@@ -56,11 +56,11 @@ function Month({ days }: { days: Schemas["Day"][] }): JSX.Element {
       <Facts of={{
         "Deadlines met": judged > 0 && `${onTime} of ${judged} (${percent(onTime / judged)})`,
         "Spent by pacer's runs": units.map((unit) => cost(sum(days.map((day) => day.costs[unit] ?? 0)), unit)).join(" and "),
-        "Held by all runs, imported too": coreHours > 0 && cost(coreHours, "core-hours"),
+        "Held by finished runs, imported ones too": coreHours > 0 && cost(coreHours, "core-hours"),
       }} />
       <div class="grid">
         {units.map((unit) => bars(`Spent by pacer's runs, ${unit}`, "By day of the start, in UTC", (day) => day.costs[unit] ?? 0))}
-        {coreHours > 0 && bars("Held by all runs, core-hours", "By day of the start, in UTC", (day) => day.core_hours)}
+        {coreHours > 0 && bars("Held by finished runs, core-hours", "By day of the start, in UTC", (day) => day.core_hours)}
       </div>
     </>
   );

@@ -40,7 +40,7 @@ export function Start({ job, start, isFeasible, fields }: StartProps): JSX.Eleme
       <ConfirmedAction label={`Start on ${target}${isFeasible ? "" : " all the same"}`} question={`Start ${job} on ${target}?`} yes="Start it" act={act}>
         <p>
           It may grow to {counted(nodes, "node")}.
-          {most !== null && <> Held until the deadline, those cost <b>{cost(most, unit)}</b>.</>}
+          {most !== null && <> Held until {isFeasible ? "the deadline" : "its likely latest end"}, those cost <b>{cost(most, unit)}</b>.</>}
           {budget !== null && ` It stops growing at ${cost(budget, unit)}.`} A late job is not stopped, and then costs more.
         </p>
         {!isFeasible && <p class="warning">No cluster meets the goal, so it may well be late.</p>}

@@ -50,6 +50,13 @@ function axisOptions({ format, steps }: Axis): uPlot.Axis {
   return { stroke: colour("dim"), grid: lines, ticks: lines, incrs: steps, values: (_, ticks) => ticks.map(format) };
 }
 
+/** Those with a gap on each side, which no line shows. */
+function lonePoints(plot: uPlot, column: number): number[] {
+  const known = Array.from(plot.data[column] ?? [], (value, at) => ({ value, at })).filter(({ value }) => value !== undefined);
+  const isGap = (place: number): boolean => (known[place]?.value ?? null) === null;
+  return known.filter((_, place) => !isGap(place) && isGap(place - 1) && isGap(place + 1)).map(({ at }) => at);
+}
+
 function seriesOptions({ colour: name, look = "line" }: Series): uPlot.Series {
   const paths = { dots: () => null, mark: () => null, steps: uPlot.paths.stepped?.({ align: 1 }), bars: uPlot.paths.bars?.({ size: [0.7, 40] }) };
   return {
@@ -58,7 +65,9 @@ function seriesOptions({ colour: name, look = "line" }: Series): uPlot.Series {
     width: look === "bars" ? 0 : 2,
     dash: DASHES[look],
     paths: look in paths ? paths[look as keyof typeof paths] : undefined,
-    points: { show: look === "dots" || look === "mark", size: look === "mark" ? 14 : 7, fill: colour(name) },
+    points: look === "dots" || look === "mark"
+      ? { show: true, size: look === "mark" ? 14 : 7, fill: colour(name) }
+      : { show: false, size: 5, fill: colour(name), filter: look === "bars" ? null : lonePoints },
   };
 }
 

@@ -61,8 +61,8 @@ export function RunCharts({ run }: { run: RunDetail }): JSX.Element | null {
         </>
       )}
       <Chart title={run.target === "attached" ? "Executors" : "Nodes"} x={TIME} y={COUNT} series={some(
-        { label: "Working", colour: "main", look: "steps", points: sampled("nodes") },
         { label: "Wanted", colour: "second", look: "steps", points: sampled("wanted") },
+        { label: "Working", colour: "main", look: "steps", points: sampled("nodes") },
       )} />
       {utilisation.length > 0 && <Chart title="Utilisation" x={TIME} y={SHARE} series={utilisation} />}
       <Chart title={`Cost, ${run.cost_unit ?? "unit unknown"}`} x={TIME} y={MONEY} series={[{ label: "Spent", colour: "main", points: sampled("cost") }]} />

@@ -83,7 +83,7 @@ export function RunStory({ run, isReport, controls, analysis }: StoryProps): JSX
       {run.steps && (
         <Table caption="Its jobs" rows={run.steps} columns={[
           { title: "Job", cell: (step) => <Name text={step.job} section={step.run_id && !isReport ? "runs" : undefined} id={step.run_id ?? ""} /> },
-          { title: "State", cell: (step) => <Badge state={step.state} /> },
+          { title: "State", cell: (step) => <Badge state={step.state === "waiting" && run.state !== "running" ? "not started" : step.state} /> },
           { title: "Start", kind: "number", cell: (step) => maybe(step.start_s, duration) },
           { title: "End", kind: "number", cell: (step) => maybe(step.end_s, duration) },
           { title: "To end by", kind: "number", cell: (step) => maybe(step.deadline_s, duration) },
