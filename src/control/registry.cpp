@@ -26,7 +26,7 @@ const std::vector<PolicyKind>& policy_kinds() {
        .make = make_headroom_30,
        .resizes = false},
       {.name = "backlog",
-       .summary = "Spark's dynamic allocation: doubles while tasks wait",
+       .summary = "imitates dynamic allocation: doubles while tasks wait",
        .make = make_backlog},
       {.name = "threshold",
        .summary = "grows once the forecast has been 10% late for a while",

@@ -1,7 +1,7 @@
 // Figures are written as the commands write them.
 
 export function duration(seconds: number): string {
-  if (seconds < 0) return `-${duration(-seconds)}`;
+  if (seconds < 0) return (seconds > -0.05 ? "" : "-") + duration(-seconds);
   if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
   const whole = Math.round(seconds);
   const two = (value: number): string => String(value).padStart(2, "0");

@@ -13,7 +13,10 @@ const DAY_MS = 86_400_000;
 const MOST_LIVE_RUNS = 50;
 
 const DAYS: Axis = {
-  format: (day) => new Date(day * DAY_MS).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" }),
+  format: (day) => {
+    const isLongAgo = Date.now() / DAY_MS - day > 300;
+    return new Date(day * DAY_MS).toLocaleDateString(undefined, { month: "short", ...(isLongAgo ? { year: "numeric" } : { day: "numeric" }), timeZone: "UTC" });
+  },
   steps: [1, 2, 7, 14, 30, 91, 365, 1826],
   margin: 0.6,
 };

@@ -19,7 +19,8 @@ export function SavingsFacts({ savings }: { savings: Savings }): JSX.Element {
     <Facts of={{
       "Could have been saved": `${cost(savings.saving, unit)} of ${money(savings.cost)}`,
       "Each month": month && `${cost(month.saving, unit)}, in ${counted(month.jobs, "job")} with regular runs`,
-      "Saved to date": savings.saved_to_date !== 0 && cost(savings.saved_to_date, unit),
+      "Saved to date": savings.saved_to_date > 0 && cost(savings.saved_to_date, unit),
+      "Added by changes of settings": savings.saved_to_date < 0 && cost(-savings.saved_to_date, unit),
     }} />
   );
 }
@@ -35,6 +36,7 @@ function Ranking({ savings }: { savings: Savings }): JSX.Element {
         { title: "Job", cell: (job) => <Name text={job.job} section="savings" />, sortBy: (job) => job.job },
         { title: "Saving", kind: "number", cell: (job) => money(job.saving), sortBy: (job) => job.saving },
         { title: "Cost", kind: "number", cell: (job) => money(job.cost), sortBy: (job) => job.cost },
+        { title: "GiB-hours saved", kind: "number", cell: (job) => money(job.saving_gib_hours), sortBy: (job) => job.saving_gib_hours },
         { title: "A month", kind: "number", cell: (job) => maybe(job.per_month?.saving, money), sortBy: (job) => job.per_month?.saving ?? null },
         { title: "Executors", kind: "number", cell: (job) => change(job.executors_now, job.executors) },
         { title: "Time", kind: "number", cell: (job) => change(duration(job.time_now_s), duration(job.time_s)), sortBy: (job) => job.time_now_s },

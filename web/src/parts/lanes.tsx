@@ -32,7 +32,7 @@ export function Lanes({ title, lanes, end, deadline, children }: LanesProps): JS
   return (
     <figure class="card">
       <figcaption>{title}</figcaption>
-      <div class="lanes" tabIndex={0} role="group" aria-label={title}>
+      <div class="lanes" role="group" aria-label={title}>
         {lanes.map(({ label, bars, due }) => (
           <>
             <div>{label}</div>

@@ -54,7 +54,7 @@ interface TableProps<Row> {
 
 export function Table<Row>({ caption, columns, rows, paging }: TableProps<Row> & { paging?: Paging }): JSX.Element {
   return (
-    <div class="card scroll" tabIndex={0} role="region" aria-label={caption}>
+    <div class={paging ? "card scroll paged" : "card scroll"} tabIndex={0} role="region" aria-label={caption}>
       <table>
         <caption>{caption}</caption>
         <thead><tr>{columns.map((column) => <Heading key={column.title} column={column} paging={paging} />)}</tr></thead>

@@ -6,7 +6,7 @@ import { Lanes, type Bar } from "../parts/lanes";
 import { Table } from "../parts/table";
 
 const STAGE_COLOURS = 6;
-const MOST_STAGES_NAMED = 30;
+const MOST_STAGES_NAMED = 12;
 
 /** `withOutput` is for a log, which has no record of pacer's own to tell of its failure. */
 export function Why({ why, withOutput }: { why: Schemas["Why"]; withOutput?: boolean }): JSX.Element {
@@ -20,7 +20,7 @@ export function Why({ why, withOutput }: { why: Schemas["Why"]; withOutput?: boo
       {causes.length > 0 && (
         <Table caption="Where the difference came from" rows={causes} columns={[
           { title: "Time", kind: "number", cell: (part) => duration(part.time_s) },
-          { title: "Cause", cell: (part) => part.cause.replaceAll("_", " ") },
+          { title: "Cause", cell: (part) => part.text },
           { title: "Evidence", kind: "prose", cell: (part) => part.evidence },
         ]} />
       )}
@@ -42,7 +42,8 @@ export function Timeline({ timeline }: { timeline: Schemas["Timeline"] | null })
     label: <Name text={`Stage ${stage.stage}: ${stage.name}`} />,
     bars: [{ ...barOf(stage), title: `stage ${stage.stage}, ${counted(stage.tasks, "task")}` }],
   }));
-  const executorLanes = executors.map(({ id, lost, added_s, removed_s, spells }) => ({
+  const inOrder = [...executors].sort((a, b) => a.id.localeCompare(b.id, undefined, { numeric: true }));
+  const executorLanes = inOrder.map(({ id, lost, added_s, removed_s, spells }) => ({
     label: <Name text={`Executor ${id}${lost ? " (lost)" : ""}`} />,
     bars: [{ start: added_s, end: removed_s, title: "held", colour: "rule" }, ...spells.map(barOf)],
   }));

@@ -26,7 +26,8 @@ function samplesOf(run: RunDetail): Sample[] {
   }
   if (run.state !== "succeeded" || isHold(run)) return samples;
   // The last sample is from some time before the end.
-  return [...samples.filter((sample) => sample.at_s < run.elapsed_s), { at_s: run.elapsed_s, progress: 1, cost: run.cost }];
+  const last = samples.findLastIndex((sample) => sample.at_s < run.elapsed_s && sample.progress !== undefined);
+  return [...samples.slice(0, last + 1), { at_s: run.elapsed_s, progress: 1, cost: run.cost }];
 }
 
 export function RunCharts({ run }: { run: RunDetail }): JSX.Element | null {
