@@ -43,7 +43,8 @@ void Alarms::check_deadline(Seconds now, const std::optional<Forecast>& finish) 
   }
   // For all that is known, the job has stood still since it was last seen.
   const Seconds unseen = logbook_.now() - blind_since_;
-  if (is_blind_ && finish && finish->time + unseen > deadline) {
+  is_unseen_past_its_margin_ = is_blind_ && finish && finish->time + unseen > deadline;
+  if (is_unseen_past_its_margin_) {
     raise_risk(fmt::format("the deadline of {} is at risk: the job has not been seen for {}",
                            format_duration(deadline), format_duration(unseen)));
   }

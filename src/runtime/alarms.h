@@ -29,6 +29,8 @@ class Alarms {
 
   void check_decision(const Decision& decision, const Observation& seen, Sight sight, const RunSpec& spec);
 
+  [[nodiscard]] bool is_unseen_past_its_margin() const { return is_unseen_past_its_margin_; }
+
  private:
   void raise_risk(const std::string& text);
 
@@ -37,6 +39,7 @@ class Alarms {
   int missed_readings_ = 0;
   Seconds blind_since_{};
   bool is_blind_ = false;  ///< For long enough to have been said.
+  bool is_unseen_past_its_margin_ = false;
   std::string engine_notice_;
   std::string policy_warning_;
 };

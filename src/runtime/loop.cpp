@@ -140,7 +140,8 @@ class Loop {
   void report(const ClusterView& view, Headcount nodes) {
     if (!options_.on_step) return;
     troubles_.tolerate([&] {
-      options_.on_step({logbook_.now(), nodes, cluster_.usage().cost, decision_, view});
+      options_.on_step({logbook_.now(), nodes, cluster_.usage().cost, decision_, view,
+                        decision_.at_risk || alarms_.is_unseen_past_its_margin()});
     });
   }
 

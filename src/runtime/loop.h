@@ -15,6 +15,7 @@ struct Snapshot {
   double cost = 0;
   const Decision& decision;  ///< The latest.
   const ClusterView& view;
+  bool is_at_risk = false;
 };
 
 /// On a cluster that serves one job after another, a job's deadline and spending count from its arrival.

@@ -36,6 +36,7 @@ Sample sample_of(const Snapshot& snapshot, UnixTime origin) {
                  {"booting", snapshot.nodes.booting},
                  {"wanted", snapshot.decision.nodes},
                  {"cost", snapshot.cost}}};
+  if (snapshot.is_at_risk) sample.values["at_risk"] = 1;
   if (!snapshot.view.is_current) return sample;
 
   Measurements& values = sample.values;

@@ -54,6 +54,9 @@ class Steering(SteeringTest):
         # Two executors need 200 s, and the eight that it may have 50 s.
         self.wait_for(lambda: self.page(starved)["samples"][-1].get("finish_s", 0) > 150, 60)
         self.assertIn("at risk", self.warnings(starved))
+        self.assertEqual(
+            (self.page(starved)["standing"], self.page(starved)["samples"][-1]["at_risk"]), ("at risk", 1)
+        )
         self.assertGreater(starved.answers[-1]["executors"], 2)
         self.wait_for(lambda: "its driver has stopped reporting" in self.warnings(vanished), 60)
 
