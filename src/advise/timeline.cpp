@@ -11,6 +11,13 @@ constexpr int most_lanes = 100;
 /// A page cannot show a shorter pause, and a lane then has no more spells than this for each stage.
 constexpr double finest_parts_of_a_run = 400;
 
+/// `save at /jobs/orders.py:12` as `save at orders.py:12`.
+std::string without_folders(const std::string& stage_name) {
+  const size_t path = stage_name.find(" at /");
+  if (path == std::string::npos) return stage_name;
+  return stage_name.substr(0, path) + " at " + stage_name.substr(stage_name.rfind('/') + 1);
+}
+
 void add_spells_of(const Stage& stage, StageTimeline& timeline) {
   std::vector<Task> tasks = stage.tasks;
   std::ranges::sort(tasks, {}, &Task::start_s);
@@ -33,7 +40,7 @@ StageTimeline timeline_of_trace(const Trace& trace) {
   for (const Stage& stage : trace.stages) {
     if (!stage.submitted_s) continue;
     timeline.stages.push_back({{stage.id, *stage.submitted_s, stage.completed_s.value_or(trace.end_s)},
-                               stage.name,
+                               without_folders(stage.name),
                                stage.task_count});
     add_spells_of(stage, timeline);
   }
