@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
+#include <set>
 
 #include "core/clock.h"
 #include "core/text.h"
@@ -147,6 +149,21 @@ Json post_hook(const Call& call) {
   return {{"nodes", answer.nodes}, {"reducers", answer.reducers}, {"note", note}};
 }
 
+/// What pacer.toml has for the command, less what would ask another question than the call does.
+Settings configured_for(const Call& call, const std::string& command) {
+  static const std::set<std::string> only_for_a_terminal = {"workload", "queries", "executors"};
+  static const std::map<std::string, std::string> displaced_by = {
+      {"input-path", "input"}, {"nodes", "max-nodes"}, {"deadline", "budget"}, {"budget", "deadline"}};
+  RawRequest file;
+  add_config_file(file, command, call.api.serve().own.targets.file);
+  Settings kept;
+  for (const auto& [name, setting] : file.options.all()) {
+    const bool is_displaced = displaced_by.contains(name) && call.options.has(displaced_by.at(name));
+    if (!is_displaced && !only_for_a_terminal.contains(name)) kept.set(name, setting);
+  }
+  return kept;
+}
+
 }  // namespace
 
 RawRequest raw_request_of(const Call& call, const std::string& command) {
@@ -160,7 +177,7 @@ RawRequest raw_request_of(const Call& call, const std::string& command) {
   }
   // The tables of `jobs` and `runs` say what to change or print, and not how to reckon.
   if (!own.targets.file.empty() && command != "jobs" && command != "runs")
-    add_config_file(raw, command, own.targets.file);
+    raw.options.fall_back_on(configured_for(call, command));
   raw.options.fall_back_on(own.options);
   return raw;
 }
