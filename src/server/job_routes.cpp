@@ -45,26 +45,36 @@ Call with_options(const Call& call, const Settings& options) {
 }
 
 /// The call's options for a plan, with a goal: its own, else that of pacer.toml, else the job's deadline.
-Settings options_with_a_goal(const Call& call) {
+/// A run needs a deadline, with a budget or without.
+Settings options_with_a_goal(const Call& call, bool is_for_a_run) {
   Settings options;
   for (const auto& [name, setting] : call.options.all()) {
     if (name != "registered") options.set(name, setting);
   }
-  const Settings configured = raw_request_of(call, "plan").options;
+  const Settings none;
+  const Settings configured = raw_request_of(with_options(call, none), "plan").options;
   for (const char* name : {"deadline", "budget"}) {
-    if (configured.has(name)) options.set(name, configured.all().at(name));
+    if (configured.has(name) && !options.has(name)) options.set(name, configured.all().at(name));
   }
-  if (options.has("deadline") || options.has("budget")) return options;
+  if (options.has("deadline") || (options.has("budget") && !is_for_a_run)) return options;
   const std::optional<std::string> own =
       call.services.store().history().document(call.name, deadline_document);
   options.set("deadline", {{own.value_or(deadline_to_begin_with)}, "deadline"});
   return options;
 }
 
-Json json_of_start(const RunPlan& run) {
+/// `06:00` may mean another day by the time that the start is confirmed.
+std::string with_its_date(const std::string& deadline) {
+  if (parse_duration(deadline)) return deadline;
+  const UnixTime now = unix_now();
+  return format_time(now + parse_deadline(deadline, now, "deadline").left.count());
+}
+
+Json json_of_start(const RunPlan& run, const std::string& deadline) {
   const ClusterLaunch& launch = run.clusters.front();
   const double most_cost = cost_at_the_limit(run);
   return {{"target", launch.target.name},
+          {"deadline", with_its_date(std::string{trim(deadline)})},
           {"max_nodes", launch.spec.max_nodes},
           {"cost_at_the_limit", most_cost > 0 ? Json(most_cost) : Json()},
           {"budget", or_null(launch.spec.budget)},
@@ -116,8 +126,9 @@ Json get_plan(const Call& call) {
 }
 
 Json get_proposal(const Call& call) {
-  const Settings options = options_with_a_goal(call);
-  const bool is_for_its_target = !call.options.has("registered") || call.options.flag("registered");
+  const bool is_for_its_target = (!call.options.has("registered") || call.options.flag("registered")) &&
+                                 registration_of(call.name, call.services.store());
+  const Settings options = options_with_a_goal(call, is_for_its_target);
   const std::optional<RunPlan> run =
       is_for_its_target ? rehearse_registered(call.name, options, call.caller.ceiling, call.services)
                         : std::nullopt;
@@ -131,7 +142,7 @@ Json get_proposal(const Call& call) {
           {"budget", or_null(options.text("budget"))},
           {"advice", planned ? document_of(*planned) : Json()},
           {"paste", planned ? lines_to_paste(*planned) : std::vector<std::string>{}},
-          {"start", run ? json_of_start(*run) : Json()}};
+          {"start", run && deadline ? json_of_start(*run, *deadline) : Json()}};
 }
 
 Json post_run(const Call& call) {

@@ -92,6 +92,23 @@ class Server(DashboardTest):
             )
         self.assertIsNone(self.api("/jobs")["jobs"][0]["registered_on"])
 
+    def test_tables_of_the_config_do_not_change_the_question(self):
+        questions = ["/prediction?nodes=4&input=1GB", "/plan?deadline=1h&max_nodes=4", "/plan?budget=5"]
+        plain = [self.api(self.job + question) for question in questions]
+        self.stop_serving()
+        self.write("pacer.toml", '[predict]\nexecutors = 3\ninput_path = "gone"\n')
+        self.serve()
+        self.assertEqual(self.api(self.job + questions[0]), plain[0])
+        for table, index in (("nodes = 8", 1), ('deadline = "5h"\nworkload = "gone.toml"', 2)):
+            self.write("pacer.toml", f"[plan]\n{table}\n")
+            self.assertEqual(self.api(self.job + questions[index]), plain[index])
+
+    def test_a_proposal_to_start_has_a_deadline_that_cannot_slip_a_day(self):
+        self.pacer("jobs", "new", "--register", "--", "spark-submit", self.write("job.py", ""))
+        self.assertEqual(self.api("/jobs/new/proposal?budget=5")["start"]["deadline"], "1h")
+        start = self.api(f"/jobs/new/proposal?deadline={quote('tomorrow 15:00 Asia/Tokyo')}")["start"]
+        self.assertRegex(start["deadline"], r"^\d{4}-\d\d-\d\dT06:00:00Z$")
+
     def test_bodies_and_slow_clients_are_limited(self):
         self.assertEqual(self.ask("POST", "/api/v1/hook", None, **{"Content-Length": "70000"})[0], 413)
         self.assertEqual(self.ask("POST", "/api/v1/hook", "[" * 60000)[0], 400)

@@ -11,6 +11,7 @@ import { Start } from "./start";
 type Plan = Schemas["Plan"];
 
 const TYPING_PAUSE_MS = 250;
+const REPLAN_MS = 60_000;
 /** The slider goes from ten seconds to two days, evenly in ratio. */
 const SLIDER = { leastS: 10, ratio: 17280, steps: 100 };
 
@@ -68,20 +69,18 @@ function Proposal({ job, given }: { job: Schemas["Job"]; given: Fields }): JSX.E
   const text = (key: string): string => given[key]?.trim() ?? "";
   const limits = { deadline: inOwnZone(text("deadline")), budget: text("budget"), input: text("input"), max_nodes: text("max_nodes") };
   const query = useQuery("/jobs/{name}/proposal", {
-    name: job.name, fields: { ...limits, registered: text("registered") }, afterMs: TYPING_PAUSE_MS, version: `${job.runs} ${job.registered_on}`,
+    name: job.name, fields: { ...limits, registered: text("registered") }, afterMs: TYPING_PAUSE_MS, everyMs: REPLAN_MS, version: `${job.runs} ${job.registered_on}`,
   });
   return (
     <Loaded query={query}>
-      {({ advice, start, paste, deadline, deadline_in_words: words, budget }) => (
+      {({ advice, start, paste, deadline_in_words: words, budget }) => (
         <>
           <Note>
             For {job.name}, {start ? `as it would run on its registered target '${start.target}'` : "as 'pacer plan' gives it"}
             {words && `; ${words}`}{budget && `; the budget is ${budget}`}.
           </Note>
           {advice ? <Choice advice={advice} /> : <p>This job has no history, so there is no promise yet. pacer sizes its first run from the work that it shows.</p>}
-          {start && (
-            <Start job={job.name} start={start} isFeasible={advice?.feasible ?? true} fields={{ ...limits, deadline: deadline ?? "", budget: budget ?? "" }} />
-          )}
+          {start && <Start job={job.name} start={start} isFeasible={advice?.feasible ?? true} input={limits.input} />}
           {paste.length > 0 && <Hint command={paste.join("\n")}>Settings to paste:</Hint>}
           {advice && <Others advice={advice} />}
           {!job.registered_on && <Hint command="pacer jobs NAME --register -- spark-submit job.py">To start this job from here, register its command in a terminal:</Hint>}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { post, type Fields, type Schemas } from "../api";
+import { post,  type Schemas } from "../api";
 import { cost, counted, moment } from "../format";
 import { ConfirmedAction } from "../parts/actions";
 import { Loaded } from "../parts/basics";
@@ -10,7 +10,7 @@ interface StartProps {
   job: string;
   start: Schemas["Start"];
   isFeasible: boolean;
-  fields: Fields;
+  input: string;
 }
 
 function Copies({ job }: { job: string }): JSX.Element {
@@ -29,10 +29,11 @@ function Copies({ job }: { job: string }): JSX.Element {
   );
 }
 
-export function Start({ job, start, isFeasible, fields }: StartProps): JSX.Element {
-  const { target, max_nodes: nodes, cost_at_the_limit: most, budget, cost_unit: unit } = start;
+export function Start({ job, start, isFeasible, input }: StartProps): JSX.Element {
+  const { target, deadline, max_nodes: nodes, cost_at_the_limit: most, budget, cost_unit: unit } = start;
   const act = async (): Promise<void> => {
-    const run = await post("/jobs/{name}/runs", { name: job, fields: { ...fields, best_effort: String(!isFeasible) } });
+    const confirmed = { deadline, input, max_nodes: String(nodes), budget: String(budget ?? ""), best_effort: String(!isFeasible) };
+    const run = await post("/jobs/{name}/runs", { name: job, fields: confirmed });
     location.hash = address("runs", run.run_id);
   };
   return (
