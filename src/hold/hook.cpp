@@ -55,7 +55,7 @@ RunSpec hook_spec(const HookRequest& request, const Market& market) {
 
 RunRecord hook_record(const HookRequest& request, const RunSpec& spec) {
   return {.id = new_run_id(),
-          .job = "jobs through the hook",
+          .job = hook_cluster_job,
           .target = request.target.name,
           .policy = "forecast",
           .instance_type = spec.type.name,

@@ -2,6 +2,7 @@
 
 #include "cluster/rented/machine_ledger.h"
 #include "core/errors.h"
+#include "core/text.h"
 #include "session/session.h"
 
 namespace pacer {
@@ -77,7 +78,7 @@ std::string RunSummary::standing() const {
   if (record.state == RunState::Succeeded) return is_past_it ? "late" : "on time";
   if (record.state != RunState::Running) return name_of(record.state);
   if (is_past_it) return "overdue";
-  return forecast("finish_s") > record.deadline.count() ? "at risk" : "running";
+  return forecast("at_risk") > 0 || forecast("finish_s") > record.deadline.count() ? "at risk" : "running";
 }
 
 RunSummary summary_of(RunRecord stored, Services& services) {
@@ -98,8 +99,15 @@ RunSummary summary_of(RunRecord stored, Services& services) {
 }
 
 std::vector<RunSummary> list_runs(const ListRunsRequest& request, Services& services) {
+  const RunLog log = services.store().run_log();
+  // The store does not know how a live run stands.
+  std::vector<std::string> live_runs_found;
+  for (const RunRecord& record : request.search.empty() ? std::vector<RunRecord>{} : log.unfinished()) {
+    if (contains(summary_of(record, services).standing(), lower(request.search)))
+      live_runs_found.push_back(record.id);
+  }
   std::vector<RunSummary> runs;
-  for (RunRecord& record : services.store().run_log().page(request))
+  for (RunRecord& record : log.page(request, live_runs_found))
     runs.push_back(summary_of(std::move(record), services));
   return runs;
 }

@@ -72,7 +72,8 @@ inline const std::string attached_target = "attached";
 
 /// A pipeline, or a cluster that its jobs use in turn. Their cost and nodes are those of the jobs' own runs.
 [[nodiscard]] inline bool sums_other_runs(const RunRecord& record) {
-  return record.policy == pipeline_policy || record.job.starts_with(shared_cluster_prefix);
+  return record.policy == pipeline_policy || record.job.starts_with(shared_cluster_prefix) ||
+         record.job == hook_cluster_job;
 }
 
 /// A stored record as it stands now: crashed if its pacer has died, and with its time so far if that lives.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <regex>
 
+#include "core/text.h"
 #include "core/variant.h"
 #include "store/database.h"
 #include "store/encoding.h"
@@ -16,6 +17,13 @@ namespace {
 
 constexpr std::array run_state_names = {"running",    "succeeded", "failed", "interrupted",
                                         "cleaned up", "crashed",   "refused"};
+
+/// How a run that is over turned out, in the words of `RunSummary::standing`.
+const std::string stored_standing = R"((CASE
+    WHEN state = 'succeeded' AND deadline_s != 0 THEN CASE WHEN elapsed_s > deadline_s THEN 'late' ELSE 'on time' END
+    WHEN state != 'interrupted' THEN state
+    WHEN EXISTS (SELECT 1 FROM actions WHERE subject = runs.id AND what = 'cancelled') THEN 'cancelled'
+    ELSE state END))";
 
 RunState run_state_named(const std::string& name) {
   const auto* const found = std::ranges::find(run_state_names, name);
@@ -136,28 +144,32 @@ void RunLog::save(const RunRecord& record) {
       });
 }
 
-std::vector<RunRecord> RunLog::page(const RunQuery& query) const {
-  constexpr std::array columns = {"started_at", "job", "state", "elapsed_s", "cost"};
+std::vector<RunRecord> RunLog::page(const RunQuery& query,
+                                    const std::vector<std::string>& live_runs_found) const {
+  const std::array<std::string, 5> columns = {"started_at", "job", stored_standing, "elapsed_s", "cost"};
   std::string order =
       fmt::format("{} {}", columns.at(static_cast<size_t>(query.order)), query.is_ascending ? "ASC" : "DESC");
   if (query.order != RunQuery::Order::Start) order += ", started_at DESC";
   const std::string statement =
-      fmt::format(R"({} WHERE {}
-      lower(job || ' ' || id || ' ' || target || ' ' || state || ' ' || started_by) LIKE lower($3) ESCAPE '!'
+      fmt::format(R"({} WHERE {} (
+      lower(job || ' ' || id || ' ' || target || ' ' || state || ' ' || {} || ' ' || started_by) LIKE lower($3) ESCAPE '!'
+      OR (state = 'running' AND $4 LIKE '% ' || id || ' %'))
       ORDER BY {} LIMIT $1 OFFSET $2)",
-                  all_records, query.only_holds ? "service_time_s > 0 AND" : "", order);
+                  all_records, query.only_holds ? "service_time_s > 0 AND" : "", stored_standing, order);
   static const std::regex wildcard{"[%_!]"};
   return records_of(database_.rows(statement, query.limit, query.offset,
-                                   "%" + std::regex_replace(query.search, wildcard, "!$&") + "%"));
+                                   "%" + std::regex_replace(query.search, wildcard, "!$&") + "%",
+                                   " " + join(live_runs_found, " ") + " "));
 }
 
 std::vector<RunRecord> RunLog::troubled(UnixTime since, int limit) const {
   // So that the index of starts can be used.
   constexpr double longest_run_s = 14 * 86400;
-  return records_of(database_.rows(all_records + R"(WHERE started_at > $1 AND started_at + elapsed_s > $2
-      AND (state IN ('failed', 'refused') OR (state = 'succeeded' AND deadline_s != 0 AND elapsed_s > deadline_s))
+  const std::string statement = fmt::format(R"({} WHERE started_at > $1 AND started_at + elapsed_s > $2
+      AND (state = 'failed' OR (deadline_s != 0 AND {} NOT IN ('running', 'on time', 'cancelled')))
       ORDER BY started_at DESC LIMIT $3)",
-                                   since - longest_run_s, since, limit));
+                                            all_records, stored_standing);
+  return records_of(database_.rows(statement, since - longest_run_s, since, limit));
 }
 
 std::optional<Seconds> RunLog::usual_time_before(const RunRecord& run) const {
@@ -172,12 +184,15 @@ std::optional<Seconds> RunLog::usual_time_before(const RunRecord& run) const {
 
 std::vector<DayOfRuns> RunLog::days(UnixTime since) const {
   std::vector<DayOfRuns> days;
-  for (const SqlRow& row : database_.rows(R"(
+  const std::string statement = fmt::format(R"(
       SELECT floor(started_at / 86400), cost_unit, sum(cost),
-             count(*) FILTER (WHERE deadline_s != 0 AND state IN ('succeeded', 'failed', 'refused')),
-             count(*) FILTER (WHERE deadline_s != 0 AND state = 'succeeded' AND elapsed_s <= deadline_s)
-      FROM runs WHERE started_at >= $1 AND policy != $2 AND job NOT LIKE $3 GROUP BY 1, 2 ORDER BY 1, 2)",
-                                          since, pipeline_policy, shared_cluster_prefix + "%"))
+             count(*) FILTER (WHERE deadline_s != 0 AND {0} NOT IN ('running', 'cancelled')),
+             count(*) FILTER (WHERE {0} = 'on time')
+      FROM runs WHERE started_at >= $1 AND policy != $2 AND job NOT LIKE $3 AND job != $4
+      GROUP BY 1, 2 ORDER BY 1, 2)",
+                                            stored_standing);
+  for (const SqlRow& row :
+       database_.rows(statement, since, pipeline_policy, shared_cluster_prefix + "%", hook_cluster_job))
     days.push_back({std::lround(row.number(0)), row.text(1), row.number(2), row.count(3), row.count(4)});
   return days;
 }

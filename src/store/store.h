@@ -139,6 +139,7 @@ enum class RunState {
 inline const std::string watching_policy = "watch";
 inline const std::string pipeline_policy = "pipeline";
 inline const std::string shared_cluster_prefix = "cluster of ";
+inline const std::string hook_cluster_job = "jobs through the hook";
 
 /// A run that pacer itself carried out. The user's command is not kept: it may hold secrets.
 struct RunRecord {
@@ -191,7 +192,9 @@ class RunLog {
 
   /// Newest first.
   [[nodiscard]] std::vector<RunRecord> records(int limit) const { return page({limit}); }
-  [[nodiscard]] std::vector<RunRecord> page(const RunQuery& query) const;
+  /// `live_runs_found` match the search, whatever is stored of them.
+  [[nodiscard]] std::vector<RunRecord> page(const RunQuery& query,
+                                            const std::vector<std::string>& live_runs_found = {}) const;
   /// Those that ended since then, and were late, failed or were refused.
   [[nodiscard]] std::vector<RunRecord> troubled(UnixTime since, int limit) const;
   /// The mean of the job's runs that succeeded just before.

@@ -125,6 +125,37 @@ TEST_P(Stored, ARunsSpoolGoesWithItsEnd) {
   EXPECT_FALSE(store->spools().last_report("run"));
 }
 
+TEST_P(Stored, RunsAreFoundAndCountedByHowTheyTurnedOut) {
+  const auto save = [&](const std::string& id, const std::string& job, RunState state, double elapsed_s) {
+    RunRecord record{.id = id, .job = job, .started_at = 1000 + elapsed_s, .deadline = Seconds{60}};
+    record.state = state;
+    record.elapsed = Seconds{elapsed_s};
+    record.cost = 1;
+    if (job == hook_cluster_job) record.deadline = {};
+    log.save(record);
+  };
+  save("a", "etl", RunState::Running, 10);
+  save("b", "etl", RunState::Succeeded, 20);
+  save("c", "etl", RunState::Interrupted, 30);
+  save("d", "etl", RunState::Interrupted, 40);
+  save("e", "etl", RunState::Succeeded, 70);
+  save("f", hook_cluster_job, RunState::Succeeded, 80);
+  store->team().record({2000, "ana", "cancelled", "d", "etl"});
+
+  const auto ids = [](const std::vector<RunRecord>& records) {
+    std::string all;
+    for (const RunRecord& record : records) all += record.id;
+    return all;
+  };
+  EXPECT_EQ(ids(log.page({.search = "LATE"})), "e");
+  EXPECT_EQ(ids(log.page({.search = "cancelled"})), "d");
+  EXPECT_EQ(ids(log.page({.search = "overdue"}, {"a"})), "a");
+  EXPECT_EQ(ids(log.page({.order = RunQuery::Order::State, .is_ascending = true})), "dcebaf");
+  EXPECT_EQ(ids(log.troubled(0, 10)), "ec");
+  const DayOfRuns day = log.days(0).at(0);
+  EXPECT_EQ(std::tuple(day.cost, day.judged, day.on_time), std::tuple(5, 3, 1));
+}
+
 TEST_P(Stored, ATokensNameIsFreeAgainOnceItIsRevoked) {
   Team team = store->team();
   EXPECT_TRUE(team.add({"ci", "first", Access::Report, {.nodes = 4}}));

@@ -41,7 +41,7 @@ function Tonight({ live, troubled, has_more_troubled }: Schemas["Overview"]): JS
       <p class="headline"><span class={worrying > 0 ? "worse" : ""}>{now}</span> <span class={troubled.length > 0 ? "worse" : ""}>{lately}</span></p>
       {live.length > 0 && <Table caption="Live, the gravest first" rows={live.slice(0, MOST_LIVE_RUNS)} columns={[job, state, time, progress, forecast, deadline, spent]} />}
       {live.length > MOST_LIVE_RUNS && <Note><a href={address("runs", undefined, { search: "running" })}>{live.length - MOST_LIVE_RUNS} more are live.</a></Note>}
-      {troubled.length > 0 && <Table caption="Late, failed or refused" rows={troubled} columns={[job, state, started, time, deadline, why]} />}
+      {troubled.length > 0 && <Table caption="Late, failed, refused or interrupted" rows={troubled} columns={[job, state, started, time, deadline, why]} />}
     </>
   );
 }

@@ -4,7 +4,7 @@ import { duration } from "../format";
 import { Name } from "../parts/basics";
 import { Chart, COUNT, MONEY, SHARE, TIME, type Point, type Series } from "../parts/chart";
 import { Lanes } from "../parts/lanes";
-import { isHold } from "./columns";
+import { hasDeadline, isHold } from "./columns";
 
 type Sample = Partial<Record<string, number>> & { at_s: number };
 
@@ -24,7 +24,7 @@ function samplesOf(run: RunDetail): Sample[] {
     else pause = sample.at_s - before;
     samples.push(sample);
   }
-  if (run.state !== "succeeded" || isHold(run)) return samples;
+  if (run.state !== "succeeded" || !hasDeadline(run)) return samples;
   // The last sample is from some time before the end.
   const last = samples.findLastIndex((sample) => sample.at_s < run.elapsed_s && sample.progress !== undefined);
   return [...samples.slice(0, last + 1), { at_s: run.elapsed_s, progress: 1, cost: run.cost }];
@@ -48,7 +48,7 @@ export function RunCharts({ run }: { run: RunDetail }): JSX.Element | null {
           ]} />
           <Chart title="Clients" x={TIME} y={COUNT} series={[{ label: "Clients", colour: "main", look: "steps", points: sampled("clients") }]} />
         </>
-      ) : (
+      ) : hasDeadline(run) && (
         <>
           <Chart title="Progress against the deadline" x={TIME} y={SHARE} series={[
             { label: run.steps ? "Jobs done" : "Work done", colour: "main", points: sampled("progress") },

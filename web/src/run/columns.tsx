@@ -4,16 +4,20 @@ import { Badge, growthOf, Name, Trend } from "../parts/basics";
 import type { Column } from "../parts/table";
 
 export function isHold(run: Run): boolean {
-  return run.deadline_s === 0;
+  return run.service_time_s !== null;
+}
+
+export function hasDeadline(run: Run): boolean {
+  return run.deadline_s !== 0;
 }
 
 export const RUN_COLUMNS = {
   job: { title: "Job", cell: (run) => <Name text={run.job} section="runs" id={run.run_id} />, sortBy: (run) => run.job },
-  state: { title: "State", cell: (run) => <Badge state={run.standing} />, sortBy: (run) => run.state },
+  state: { title: "State", cell: (run) => <Badge state={run.standing} />, sortBy: (run) => run.standing },
   target: { title: "On", cell: (run) => <Name text={run.target} /> },
   started: { title: "Started", cell: (run) => moment(run.started_at), sortBy: (run) => run.started_at },
   time: { title: "Time", kind: "number", cell: (run) => duration(run.elapsed_s), sortBy: (run) => run.elapsed_s },
-  deadline: { title: "Deadline", kind: "number", cell: (run) => !isHold(run) && duration(run.deadline_s) },
+  deadline: { title: "Deadline", kind: "number", cell: (run) => hasDeadline(run) && duration(run.deadline_s) },
   forecast: { title: "Forecast", kind: "number", cell: (run) => maybe(run.forecast_s, duration) },
   progress: { title: "Done", kind: "number", cell: (run) => maybe(run.progress, percent) },
   cost: { title: "Cost", kind: "number", cell: (run) => cost(run.cost, run.cost_unit), sortBy: (run) => run.cost },

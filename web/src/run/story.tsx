@@ -4,7 +4,7 @@ import { cost, counted, duration, maybe, moment, percent } from "../format";
 import { Badge, Facts, Hint, Name, Note, type Content } from "../parts/basics";
 import { Table } from "../parts/table";
 import { Gantt, RunCharts } from "./charts";
-import { isHold } from "./columns";
+import { hasDeadline, isHold } from "./columns";
 
 const MOST_EVENTS = 500;
 
@@ -43,7 +43,7 @@ function Figures({ run }: { run: RunDetail }): JSX.Element {
     <Facts of={{
       "State": <Badge state={run.standing} />,
       "Time": duration(run.elapsed_s),
-      "Deadline": !isHold(run) && duration(run.deadline_s),
+      "Deadline": hasDeadline(run) && duration(run.deadline_s),
       "Late by": isLate && duration(run.elapsed_s - run.deadline_s),
       "Service time": isHold(run) && serviceTimeOf(run),
       "Target": maybe(run.service_time_s, duration),
@@ -102,6 +102,6 @@ export function RunStory({ run, isReport, controls, analysis }: StoryProps): JSX
 }
 
 function hasAnalysis(run: RunDetail): boolean {
-  if (isHold(run) || (run.steps !== null && run.why === null)) return false;
+  if (!hasDeadline(run) || (run.steps !== null && run.why === null)) return false;
   return ["succeeded", "failed", "refused"].includes(run.state);
 }

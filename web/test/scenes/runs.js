@@ -18,8 +18,10 @@ export async function night() {
   await look("runs");
   await press("button", "Job");
   await until(async () => (await rows("By job"))[0][0] === "behind");
+  await page.getByLabel("Search").fill("overdue");
+  await until(async () => (await rows("By job")).map(([job]) => job).join() === "behind");
   await page.getByLabel("Search").fill("QUI");
-  await until(async () => (await rows("By job")).length === 1);
+  await until(async () => (await rows("By job")).map(([job]) => job).join() === "quick");
   const [[, state, , , time, deadline, cost]] = await rows("By job");
   assertPrinted(await pacer("runs"), "quick", state, time, deadline, cost);
 
