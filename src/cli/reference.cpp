@@ -66,7 +66,7 @@ std::string field_rows(const Json& schema, const std::string& prefix = "") {
   for (const Json& part : schema.value("allOf", Json::array())) rows += field_rows(part, prefix);
   const Json fields = schema.value("properties", Json::object());
   for (const auto& [name, field] : fields.items()) {
-    const std::string path = prefix.empty() ? name : prefix + "." + name;
+    const std::string path = prefix.empty() ? name : fmt::format("{}.{}", prefix, name);
     rows += table_row({"`" + path + "`", type_in_words(field), field.value("description", "")}) +
             field_rows(field, path);
   }

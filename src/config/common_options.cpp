@@ -190,7 +190,7 @@ SearchRequest read_search(Form& form) {
 }
 
 std::string read_http_url(const Field& field) {
-  const std::string url = without_end_slashes(field.trimmed().value_or(""));
+  std::string url = without_end_slashes(field.trimmed().value_or(""));
   const bool is_plain = url.find_first_of("@?#| \t\n") == std::string::npos;
   if (field.is_given() &&
       !(is_plain && (lower(url).starts_with("http://") || lower(url).starts_with("https://"))))

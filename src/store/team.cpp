@@ -75,10 +75,12 @@ void Team::record(const Deed& deed) {
 std::vector<Deed> Team::deeds(const std::string& subject, int limit) const {
   const std::string all = "SELECT done_at, who, what, subject, detail FROM actions ";
   const std::string newest = "ORDER BY done_at DESC LIMIT $1";
+  const std::vector<SqlRow> rows = subject.empty()
+                                       ? database_.rows(all + newest, limit)
+                                       : database_.rows(all + "WHERE subject = $2 " + newest, limit, subject);
   std::vector<Deed> deeds;
-  for (const SqlRow& row : subject.empty()
-                               ? database_.rows(all + newest, limit)
-                               : database_.rows(all + "WHERE subject = $2 " + newest, limit, subject))
+  deeds.reserve(rows.size());
+  for (const SqlRow& row : rows)
     deeds.push_back({row.number(0), row.text(1), row.text(2), row.text(3), row.text(4)});
   return deeds;
 }

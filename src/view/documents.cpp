@@ -55,7 +55,7 @@ bool met_deadline(const RunRecord& record) {
   return record.state == RunState::Succeeded && record.elapsed <= record.deadline;
 }
 
-std::string verdict_on(const RunRecord& record) {
+std::string verdict_of_run(const RunRecord& record) {
   if (record.state != RunState::Succeeded || record.deadline == Seconds{}) return name_of(record.state);
   return met_deadline(record) ? "on time" : "late";
 }
@@ -252,7 +252,7 @@ Json json_of_summary(const RunSummary& run) {
           {"started_at", format_time(record.started_at)},
           {"started_by", or_null(record.started_by)},
           {"state", name_of(record.state)},
-          {"verdict", verdict_on(record)},
+          {"verdict", verdict_of_run(record)},
           {"standing", run.standing()},
           {"why", or_null(run.why)},
           {"cancelled_by", or_null(run.cancelled_by)},

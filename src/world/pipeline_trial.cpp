@@ -121,6 +121,7 @@ TrialResult in_hindsight(const Night& night) {
   }
   const Schedule best = solve(workflow);
   std::vector<TrialResult> results;
+  results.reserve(tried.size());
   for (int step = 0; step < night.graph.size(); ++step)
     results.push_back(tried[step][best.steps[step].choice]);
   return as_one(night, results);

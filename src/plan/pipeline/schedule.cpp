@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 #include <queue>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "plan/pipeline/bounds.h"
 

@@ -58,26 +58,34 @@ std::optional<Leases::Term> PostgresLeases::take(const std::string& run, const s
 }
 
 void PostgresLeases::release(Term term) noexcept {
+  try {
+    hand_back(term);
+  } catch (const std::exception&) {
+    // With no renewal, it ends by itself.
+    forget(term);
+  }
+}
+
+void PostgresLeases::hand_back(Term term) {
   std::unique_lock lock{mutex_};
   const std::string run = claims_[term].run;
   if (terms_.contains(run) && terms_.at(run) == term) terms_.erase(run);
   lock.unlock();
-  const auto forget = [this, term] {
-    const std::scoped_lock forgetting{mutex_};
-    claims_.erase(term);
-  };
-  const auto remove = [this, term, forget] {
+  const auto remove = [this, term] {
     pool_.use_promptly([&](Sql& sql) { sql.exec("DELETE FROM leases WHERE term = $1", term); });
-    forget();
+    forget(term);
   };
   try {
     if (!backlog_.has_any_of(run)) return remove();
   } catch (const StoreAway&) {
     // It is renewed until the backlog gets to it, so that the run does not show as crashed meanwhile.
-  } catch (const ServiceError&) {
-    return forget();
   }
-  if (!backlog_.add(run, remove)) forget();
+  if (!backlog_.add(run, remove)) forget(term);
+}
+
+void PostgresLeases::forget(Term term) {
+  const std::scoped_lock lock{mutex_};
+  claims_.erase(term);
 }
 
 std::optional<Holder> PostgresLeases::holder_of(const std::string& run) {

@@ -34,6 +34,9 @@ class PostgresLeases : public Leases {
                                         long number);
 
  private:
+  void hand_back(Term term);
+  void forget(Term term);
+
   struct Claim {
     std::string run;
     bool is_lost = false;

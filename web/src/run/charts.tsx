@@ -27,7 +27,7 @@ function samplesOf(run: RunDetail): Sample[] {
   if (run.state !== "succeeded" || !hasDeadline(run)) return samples;
   // The last sample is from some time before the end.
   const last = samples.findLastIndex((sample) => sample.at_s < run.elapsed_s && sample.progress !== undefined);
-  return [...samples.slice(0, last + 1), { at_s: run.elapsed_s, progress: 1, cost: run.cost }];
+  return [...samples.slice(0, Math.max(last, 0) + 1), { at_s: run.elapsed_s, progress: 1, cost: run.cost }];
 }
 
 export function RunCharts({ run }: { run: RunDetail }): JSX.Element | null {
