@@ -27,7 +27,7 @@ foreach(script ${scripts})
                        ENVIRONMENT "PACER=$<TARGET_FILE:pacer>;SPARK_HOME=${PROJECT_SOURCE_DIR}/build/tools/spark;TOOLS=${PROJECT_SOURCE_DIR}/build/tools")
 endforeach()
 # Each races a real clock, so it gets the computer to itself.
-set_tests_properties(live/test_local_spark.py live/test_attached_spark.py live/test_why_of_spark.py long/test_tutorial.py
+set_tests_properties(live/test_local_spark.py live/test_attached_spark.py long/test_why_of_spark.py long/test_tutorial.py
                      PROPERTIES RUN_SERIAL ON)
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(cli/test_cloud_runs.py cli/test_fluid_and_training.py cli/test_holding.py cli/test_several_servers.py
