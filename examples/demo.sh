@@ -7,6 +7,8 @@ export SPARK_HOME=$PWD/build/tools/spark
 PACER_HOME=$(mktemp -d)
 export PACER_HOME
 trap 'rm -rf "$PACER_HOME"' EXIT
+# A trapped signal waits for pacer, which needs that folder to release its machines.
+trap 'exit 1' TERM HUP
 
 # Six workers must fit on two cores, so each gets a quarter of one, and the JVMs their quickest start.
 export JDK_JAVA_OPTIONS="-XX:+UseSerialGC -XX:TieredStopAtLevel=1"
