@@ -32,12 +32,14 @@ def fill(folder: Path, jobs: int, runs: int) -> None:
     assert pacer("import", write(folder / "runs.csv", rows))["imported"] == runs
 
 
-def client(port: int, number: int) -> None:
+def client(port: int, tokens: list[str], number: int) -> None:
     connection = HTTPConnection("127.0.0.1", port, timeout=600)
     for turn in range(ROUNDS):
         plan = f"/jobs/job-{(number + turn) % PLANNED_JOBS}/plan?deadline={900 + 7 * number + turn}"
         for path in ("/jobs", "/runs", plan):
-            connection.request("GET", f"/api/v1{path}", headers={"Authorization": "Bearer bench"})
+            connection.request(
+                "GET", f"/api/v1{path}", headers={"Authorization": f"Bearer {tokens[number % len(tokens)]}"}
+            )
             reply = connection.getresponse()
             assert (reply.status, bool(reply.read())) == (200, True), path
 
@@ -46,6 +48,13 @@ def seconds_with(jobs: int, runs: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(PACER_HOME=folder, PACER_TOKEN="bench")
         fill(Path(folder), jobs, runs)
+        # The server lets only 32 plans of one caller wait.
+        tokens = [
+            subprocess.check_output(
+                [PACER, "tokens", name, "--role", "view"], text=True, stderr=subprocess.DEVNULL
+            ).strip()
+            for name in ("one", "two")
+        ]
         with subprocess.Popen(
             [PACER, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE, text=True
         ) as server:
@@ -54,7 +63,7 @@ def seconds_with(jobs: int, runs: int) -> float:
                 port = json.loads("".join(server.stdout.readline() for _ in range(4)))["port"]
                 start = time.monotonic()
                 with ThreadPoolExecutor(CLIENTS) as pool:
-                    list(pool.map(client, [port] * CLIENTS, range(CLIENTS)))
+                    list(pool.map(client, [port] * CLIENTS, [tokens] * CLIENTS, range(CLIENTS)))
                 return time.monotonic() - start
             finally:
                 server.terminate()
