@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """Times the lists of jobs and runs in PostgreSQL, with 10,000 and with 100,000 runs stored."""
 
-import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,8 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from many_drivers import TOKEN, get
-from serving import fill
-from tables import PACER, pacer
+from serving import fill, served
+from tables import pacer
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from support.postgres import Postgres  # noqa: E402
@@ -46,16 +44,9 @@ def times_with(runs: int, postgres: Postgres) -> dict[str, float]:
         fill(Path(folder), JOBS, runs)
         postgres.sql(store, OWN_RUNS.format(jobs=JOBS, runs=runs))
         times = {f"pacer {command}": seconds_of(partial(pacer, command)) for command in ("jobs", "runs")}
-        with subprocess.Popen(
-            [PACER, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE, text=True
-        ) as server:
-            assert server.stdout
-            try:
-                url = json.loads("".join(server.stdout.readline() for _ in range(4)))["url"]
-                paths = ("/api/v1/jobs", "/api/v1/runs", "/api/v1/holds", "/metrics")
-                return times | {path: seconds_of(partial(get, url, path)) for path in paths}
-            finally:
-                server.terminate()
+        with served() as url:
+            paths = ("/api/v1/jobs", "/api/v1/runs", "/api/v1/holds", "/metrics")
+            return times | {path: seconds_of(partial(get, url, path)) for path in paths}
 
 
 def main() -> None:

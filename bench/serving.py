@@ -7,9 +7,12 @@ import random
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tables import PACER, pacer, write
 
@@ -44,6 +47,19 @@ def client(port: int, tokens: list[str], number: int) -> None:
             assert (reply.status, bool(reply.read())) == (200, True), path
 
 
+@contextmanager
+def served() -> Iterator[str]:
+    """The address of a `pacer serve`, which ends with the block."""
+    with subprocess.Popen(
+        [PACER, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        assert server.stdout
+        try:
+            yield json.loads("".join(server.stdout.readline() for _ in range(4)))["url"]
+        finally:
+            server.terminate()
+
+
 def seconds_with(jobs: int, runs: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(PACER_HOME=folder, PACER_TOKEN="bench")
@@ -55,18 +71,13 @@ def seconds_with(jobs: int, runs: int) -> float:
             ).strip()
             for name in ("one", "two")
         ]
-        with subprocess.Popen(
-            [PACER, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE, text=True
-        ) as server:
-            assert server.stdout
-            try:
-                port = json.loads("".join(server.stdout.readline() for _ in range(4)))["port"]
-                start = time.monotonic()
-                with ThreadPoolExecutor(CLIENTS) as pool:
-                    list(pool.map(client, [port] * CLIENTS, [tokens] * CLIENTS, range(CLIENTS)))
-                return time.monotonic() - start
-            finally:
-                server.terminate()
+        with served() as url:
+            port = urlsplit(url).port
+            assert port
+            start = time.monotonic()
+            with ThreadPoolExecutor(CLIENTS) as pool:
+                list(pool.map(client, [port] * CLIENTS, [tokens] * CLIENTS, range(CLIENTS)))
+            return time.monotonic() - start
 
 
 def main() -> None:
